@@ -11,7 +11,7 @@ from collections import defaultdict
 import numpy as np
 
 from farwalk.errors import InputError
-from farwalk.jit import Floats, Records
+from farwalk.jit import Floats, Records, bound
 from farwalk.predict.grasp import GraspPredictor
 from farwalk.predict.intents import Intents
 from farwalk.predict.model import Models
@@ -25,6 +25,7 @@ from farwalk.steer.field import Field
 from farwalk.steer.methods import Steering
 from farwalk.steer.reply import follow_walkers, write_guidance
 from farwalk.steer.walker import WALKER
+from farwalk.tracking.frame import FRAME
 from farwalk.tracking.sample import SAMPLE, SIEVE, sift
 
 DEFAULT_EYE_LATENCY_S = 0.05
@@ -45,14 +46,20 @@ class Engine:
         self.walkers = np.zeros(capacity, WALKER)
         self.steering: dict[int, Steering] = {}
         self._predictors: tuple[Predictor, ...] = (self.path, self.saccade, self.sickness)
-        self._estimates = (self.path.estimates, self.saccade.estimates, self.sickness.estimates)
         self._eye_latency_s: dict[int, float] = {}
         self._sieves = np.zeros(capacity, SIEVE)
-        self._samples = np.zeros(capacity, SAMPLE)
         self.replies = np.zeros(capacity, GUIDANCE)
         self.replies["grasp_probability"] = math.nan
         self._due = np.zeros(capacity, np.int64)
         self._plans_due = self._paths_due = self._sickness_due = 0
+        samples, frames = np.zeros(capacity, SAMPLE), np.zeros(0, FRAME)
+        estimates = (self.path.estimates, self.saccade.estimates, self.sickness.estimates)
+        self._sift = bound(sift, (self._sieves, samples), frames)
+        self._follow = bound(follow_walkers, (samples, self.walkers, self._due), frames, 0)
+        self._write = bound(
+            write_guidance, (self._sieves, samples, self.walkers, estimates, self.replies), frames
+        )
+        self._first = [(samples[:count], self.replies[:count]) for count in range(capacity + 1)]
 
     def join(
         self,
@@ -144,8 +151,12 @@ class Engine:
     def step(self, frames: Records) -> Records:
         """Answer FRAME rows, at most one per slot. The GUIDANCE rows last until the next step."""
         self.catch_up()
-        samples = self._samples[: len(frames)]
-        sift(frames, self._sieves, samples)
+        return self.answer(frames)
+
+    def answer(self, frames: Records) -> Records:
+        """`step`, for walkers who have had no frame since `catch_up`. The others' work can wait."""
+        samples, replies = self._first[len(frames)]
+        self._sift(frames)
         if self.saccade.observe(samples):
             self._infer(self.saccade)
         if self.intents.asking:
@@ -154,14 +165,14 @@ class Engine:
             self.intents.conclude(frames, self.replies)
         self._paths_due = self.path.observe(samples)
         self._sickness_due = self.sickness.observe(samples)
-        self._plans_due, unplanned = follow_walkers(frames, samples, self.walkers, self._due)
+        self._plans_due, unplanned = self._follow(frames, self._plans_due)
         if unplanned:  # so that even the first reply has gains and a standby heading
             self._plan([s for s in self._due_slots() if self._is_unplanned(s)])
-        write_guidance(frames, self._sieves, samples, self.walkers, self._estimates, self.replies)
-        return self.replies[: len(frames)]
+        self._write(frames)
+        return replies
 
     def catch_up(self) -> None:
-        """Do what the last step put off. Call it once the replies are on their way."""
+        """Do what the steps have put off. Call it once the replies are on their way."""
         if self._paths_due:
             self._paths_due = 0
             self._infer(self.path)

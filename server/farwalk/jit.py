@@ -8,7 +8,7 @@ import hashlib
 import os
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
@@ -25,6 +25,7 @@ Floats: TypeAlias = NDArray[np.floating[Any]]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 
 F = TypeVar("F", bound=Callable[..., Any])
+T = TypeVar("T")
 _IMPORT = re.compile(r"^from (farwalk[\w.]*) import ([\w, ]*)", re.MULTILINE)
 
 
@@ -70,3 +71,16 @@ def kernel(function: F) -> F:
 def long_kernel(function: F) -> F:
     """Compile a function that may allocate, and that lets other threads run meanwhile."""
     return _compile(function, nogil=True)
+
+
+def bound(function: Callable[..., T], fixed: tuple[object, ...], *like: object) -> Callable[..., T]:
+    """A kernel with its first arguments `fixed`, for others of the same types as `like`.
+
+    numba looks up the type of each argument on each call, which takes longer than a kernel that
+    handles one frame. This skips that, so the later arguments must be of the types promised.
+    """
+    strided = [
+        kind.copy(layout="A") if isinstance(kind := numba.typeof(one), numba.types.Array) else kind
+        for one in like
+    ]
+    return partial(cast(Any, function).compile((*map(numba.typeof, fixed), *strided)), *fixed)

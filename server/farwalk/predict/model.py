@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import onnxruntime
 
 from farwalk.errors import InputError
@@ -41,6 +42,28 @@ class Model:
         else:
             return
         raise InputError(f"{self.file} {problem}; make one with `farwalk train {name}`")
+
+
+class Batch:
+    """A model's input and output rows, kept in place so that a run converts and copies nothing."""
+
+    def __init__(self, model: Model, capacity: int, width: int, output: str, outputs: int) -> None:
+        ends = (*model.session.get_inputs(), *model.session.get_outputs())
+        if [(end.name, end.shape[-1]) for end in ends] != [("features", width), (output, outputs)]:
+            raise InputError(f"{model.file} must map {width} `features` to {outputs} of `{output}`")
+        self.features = np.zeros((capacity, width), np.float32)
+        self.outputs = np.zeros((capacity, outputs), np.float32)
+        self._session, self._output = model.session, output
+        self._bindings: dict[int, onnxruntime.IOBinding] = {}
+
+    def run(self, count: int) -> None:
+        """Fill the first `count` rows of `outputs` from those of `features`."""
+        if count not in self._bindings:
+            binding = self._bindings[count] = self._session.io_binding()
+            view = onnxruntime.OrtValue.ortvalue_from_numpy
+            binding.bind_ortvalue_input("features", view(self.features[:count]))
+            binding.bind_ortvalue_output(self._output, view(self.outputs[:count]))
+        self._session.run_with_iobinding(self._bindings[count])
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from farwalk.errors import InputError, choose
-from farwalk.jit import Floats, Ints, Record, Records, kernel, record
-from farwalk.predict.model import Model
+from farwalk.errors import choose
+from farwalk.jit import Floats, Ints, Record, Records, bound, kernel, record
+from farwalk.predict.model import Batch, Model
 from farwalk.predict.path_features import FEATURES, VIEW, describe
 from farwalk.predict.path_history import (
     HISTORY,
@@ -25,6 +25,7 @@ from farwalk.predict.path_window import WINDOW_FEATURES, describe_window
 from farwalk.tracking.angles import length
 from farwalk.tracking.forecast import PATH, PATH_MODES, PATH_STEP_S, PATH_STEPS
 from farwalk.tracking.resampling import BODY, GAZE, ORIENTATION, RESAMPLER, next_tick, take
+from farwalk.tracking.sample import NO_SAMPLES
 
 FEATURE_VERSIONS = {"mixture": 1, "lstm": 1}
 INPUTS = {"position": 0, "orientation": ORIENTATION, "gaze": GAZE, "body": BODY}
@@ -69,17 +70,16 @@ class PathPredictor:
         model.require("path", FEATURE_VERSIONS)
         lstm = model.layout == "lstm"
         width = WINDOW_FEATURES if lstm else FEATURES
-        ends = (*model.session.get_inputs(), *model.session.get_outputs())
-        if [(end.name, end.shape[-1]) for end in ends] != [("features", width), ("path", OUTPUTS)]:
-            raise InputError(f"{model.file} must map {width} `features` to {OUTPUTS} of `path`")
+        self._batch = Batch(model, capacity, width, "path", OUTPUTS)
         self.estimates: Records = np.zeros(capacity, PATH)
-        self._run = model.session.run
-        self._inputs = inputs_of(model) & input_bits(inputs)
-        self._describe = _describe_windows if lstm else _describe_walkers
         self._walkers = np.zeros(capacity, _WALKER)
-        self._features = np.zeros((capacity, width), np.float32)
         self._queue = np.zeros(capacity, np.int64)  # the slots that await `infer`
         self._waiting = 0
+        state, shown = (self._walkers, self._queue), inputs_of(model) & input_bits(inputs)
+        describe_all = _describe_windows if lstm else _describe_walkers
+        self._observe = bound(_observe, (*state, self.estimates, shown), NO_SAMPLES, 0)
+        self._describe = bound(describe_all, (*state, self._batch.features), 0)
+        self._publish = bound(_publish, (*state, self.estimates, self._batch.outputs), 0)
 
     def clear(self, slot: int) -> None:
         others = [queued for queued in self._queue[: self._waiting] if queued != slot]
@@ -88,17 +88,14 @@ class PathPredictor:
         self._walkers[slot] = self.estimates[slot] = 0
 
     def observe(self, samples: Records) -> int:
-        self._waiting = _observe(
-            samples, self._inputs, self._walkers, self.estimates, self._queue, self._waiting
-        )
+        self._waiting = self._observe(samples, self._waiting)
         return self._waiting
 
     def infer(self) -> None:
         if count := self._waiting:
-            features = self._features[:count]
-            self._describe(self._walkers, self._queue, features)
-            (outputs,) = self._run(["path"], {"features": features})
-            _publish(outputs, self._walkers, self._queue, self.estimates)
+            self._describe(count)
+            self._batch.run(count)
+            self._publish(count)
             self._waiting = 0
 
 
@@ -120,7 +117,7 @@ def _calibrate(walker: Record) -> None:
 
 @kernel
 def _observe(
-    samples: Records, inputs: int, walkers: Records, estimates: Records, queue: Ints, waiting: int
+    walkers: Records, queue: Ints, estimates: Records, inputs: int, samples: Records, waiting: int
 ) -> int:
     for i in range(len(samples)):
         sample = samples[i]
@@ -138,14 +135,14 @@ def _observe(
 
 
 @kernel
-def _describe_walkers(walkers: Records, queue: Ints, features: Floats) -> None:
-    for i in range(len(features)):
+def _describe_walkers(walkers: Records, queue: Ints, features: Floats, count: int) -> None:
+    for i in range(count):
         describe(walkers[queue[i]].history, walkers[queue[i]].viewpoint, features[i])
 
 
 @kernel
-def _describe_windows(walkers: Records, queue: Ints, features: Floats) -> None:
-    for i in range(len(features)):
+def _describe_windows(walkers: Records, queue: Ints, features: Floats, count: int) -> None:
+    for i in range(count):
         describe_window(walkers[queue[i]].history, walkers[queue[i]].viewpoint, features[i])
 
 
@@ -174,8 +171,10 @@ def _decode(output: Floats, view: Record, estimate: Record) -> None:
 
 
 @kernel
-def _publish(outputs: Floats, walkers: Records, queue: Ints, estimates: Records) -> None:
-    for i in range(len(outputs)):
+def _publish(
+    walkers: Records, queue: Ints, estimates: Records, outputs: Floats, count: int
+) -> None:
+    for i in range(count):
         walker, estimate = walkers[queue[i]], estimates[queue[i]]
         walker.waiting = False
         _decode(outputs[i], walker.viewpoint, estimate)

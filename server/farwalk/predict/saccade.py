@@ -10,8 +10,8 @@ import math
 import numpy as np
 
 from farwalk.errors import InputError
-from farwalk.jit import Floats, Ints, Record, Records, kernel, record
-from farwalk.predict.model import Model
+from farwalk.jit import Floats, Ints, Record, Records, bound, kernel, record
+from farwalk.predict.model import Batch, Model
 from farwalk.predict.saccade_features import (
     DEFAULT_LATENCY_S,
     FEATURE_VERSION,
@@ -20,7 +20,7 @@ from farwalk.predict.saccade_features import (
     describe,
 )
 from farwalk.tracking.forecast import MAX_WINDOW_DEG_PER_S, SACCADE, SACCADE_CAUSE
-from farwalk.tracking.sample import BAD_HEAD, BAD_TIME, JUMP
+from farwalk.tracking.sample import BAD_HEAD, BAD_TIME, JUMP, NO_SAMPLES
 
 LAYOUTS = {"forecast": FEATURE_VERSION, "saccadenet": FEATURE_VERSION}
 
@@ -49,7 +49,7 @@ SLOT = record(("history", HISTORY), ("gate", GATE))
 
 @kernel
 def _observe(
-    samples: Records, slots: Records, estimates: Records, waiting: Ints, features: Floats
+    slots: Records, estimates: Records, waiting: Ints, features: Floats, samples: Records
 ) -> int:
     count = 0
     for i in range(len(samples)):
@@ -97,8 +97,10 @@ def _decide(gate: Record, outputs: Floats, estimate: Record) -> None:
 
 
 @kernel
-def _decide_all(slots: Records, estimates: Records, waiting: Ints, outputs: Floats) -> None:
-    for i in range(len(outputs)):
+def _decide_all(
+    slots: Records, estimates: Records, waiting: Ints, outputs: Floats, count: int
+) -> None:
+    for i in range(count):
         _decide(slots[waiting[i]].gate, outputs[i], estimates[waiting[i]])
 
 
@@ -107,13 +109,14 @@ class SaccadePredictor:
 
     def __init__(self, model: Model, capacity: int) -> None:
         model.require("saccade", LAYOUTS)
-        self._run = model.session.run
+        self._batch = Batch(model, capacity, FEATURES, "probabilities", OUTPUTS)
         self._threshold = float(model.metadata["threshold"])
         self._confirm_s = float(model.metadata["confirm_s"])
         self.estimates = np.zeros(capacity, SACCADE)
         self._slots = np.zeros(capacity, SLOT)
-        self._waiting = np.zeros(capacity, np.int64)
-        self._features = np.zeros((capacity, FEATURES), np.float32)
+        state = (self._slots, self.estimates, np.zeros(capacity, np.int64))
+        self._observe = bound(_observe, (*state, self._batch.features), NO_SAMPLES)
+        self._decide = bound(_decide_all, (*state, self._batch.outputs), 0)
         self._count = 0
         for slot in range(capacity):
             self.clear(slot)
@@ -132,11 +135,11 @@ class SaccadePredictor:
         self._slots["history"]["latency_s"][slot] = eye_latency_s
 
     def observe(self, samples: Records) -> int:
-        self._count = _observe(samples, self._slots, self.estimates, self._waiting, self._features)
+        self._count = self._observe(samples)
         return self._count
 
     def infer(self) -> None:
         if self._count:
-            (outputs,) = self._run(["probabilities"], {"features": self._features[: self._count]})
-            _decide_all(self._slots, self.estimates, self._waiting, outputs)
+            self._batch.run(self._count)
+            self._decide(self._count)
             self._count = 0

@@ -10,12 +10,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from farwalk.errors import InputError
-from farwalk.jit import Floats, Ints, Record, Records, kernel
+from farwalk.jit import Floats, Ints, Record, Records, bound, kernel
 from farwalk.predict import sickness_features, sickness_sensors
 from farwalk.predict.model import Model
 from farwalk.predict.sickness_features import FEATURES, MEMORY_RANGES, WALKER, advance, describe
 from farwalk.predict.sickness_sensors import SENSORS, STEPS, WIDTH, describe_sensors, sense
 from farwalk.tracking.forecast import SICKNESS
+from farwalk.tracking.sample import NO_SAMPLES
 
 RESUME_VERSION = 1
 RATING = "sickness_report"
@@ -47,8 +48,9 @@ def fresh_walkers(count: int) -> Records:
 
 
 @kernel
-def _observe(samples: Records, walkers: Records, waiting: Ints, features: Floats) -> int:
-    count = 0
+def _observe(
+    walkers: Records, waiting: Ints, features: Floats, samples: Records, count: int
+) -> int:
     for i in range(len(samples)):
         sample = samples[i]
         if advance(walkers[sample.slot], sample, sample.sickness_report):
@@ -60,9 +62,8 @@ def _observe(samples: Records, walkers: Records, waiting: Ints, features: Floats
 
 @kernel
 def _observe_sensors(
-    samples: Records, walkers: Records, sensors: Records, waiting: Ints, features: Floats
+    sensors: Records, walkers: Records, waiting: Ints, features: Floats, samples: Records, count: int
 ) -> int:
-    count = 0
     for i in range(len(samples)):
         sample = samples[i]
         sense(sensors[sample.slot], sample)
@@ -120,6 +121,11 @@ class SicknessPredictor:
         shape = (STEPS, WIDTH) if self._sensed else (2, FEATURES)
         self._features = np.zeros((capacity, *shape), np.float32)
         self._count = 0
+        state = (self._walkers, self._waiting, self._features)
+        if self._sensed:
+            self._observe = bound(_observe_sensors, (self._sensors, *state), NO_SAMPLES, 0)
+        else:
+            self._observe = bound(_observe, state, NO_SAMPLES, 0)
         for slot in range(capacity):
             self.clear(slot)
 
@@ -137,15 +143,7 @@ class SicknessPredictor:
     def observe(self, samples: Records) -> int:
         if self._count + len(samples) > len(self._waiting):
             self.infer()  # the kernels do not check their bounds
-        count, waiting, features = self._count, self._waiting, self._features
-        if count:  # other slots are still waiting
-            waiting, features = waiting[count:], features[count:]
-        if self._sensed:
-            self._count += _observe_sensors(
-                samples, self._walkers, self._sensors, waiting, features
-            )
-        else:
-            self._count += _observe(samples, self._walkers, waiting, features)
+        self._count = self._observe(samples, self._count)
         return self._count
 
     def infer(self) -> None:

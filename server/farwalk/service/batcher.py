@@ -1,6 +1,7 @@
 """Gathers the frames that arrive in one turn of the event loop, and steps the engine on them."""
 
 import asyncio
+from time import perf_counter
 from typing import Protocol
 
 import numpy as np
@@ -9,10 +10,11 @@ from farwalk.engine import Engine
 from farwalk.tracking.frame import FRAME
 from farwalk.wire.frames import bytes_of
 
+# The slow work is not needed before a walker's next frame, and costs less done for many at once.
+CATCH_UP_EVERY_S = 0.007
+
 
 class Asker(Protocol):
-    queued: bool
-
     def answer(self, replies: memoryview, row: int) -> None: ...
 
     def fail(self, error: Exception) -> None: ...
@@ -23,39 +25,46 @@ class Batcher:
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self._frames = np.zeros(len(engine.walkers), FRAME)
-        self.rows = bytes_of(self._frames)
+        frames = np.zeros(len(engine.walkers), FRAME)
+        self._first = [frames[:count] for count in range(len(frames) + 1)]
+        self.rows, self._replies = bytes_of(frames), bytes_of(engine.replies)
         self._askers: list[Asker] = []
+        self._behind: set[Asker] = set()  # who sent a frame since the engine last caught up
+        self._catch_up_at_s = 0.0
         self._call_soon = asyncio.get_running_loop().call_soon
 
     def reserve(self, asker: Asker) -> int:
         """The row of `rows` to write the asker's frame to, before the next await."""
-        if asker.queued:
+        if asker in self._behind:
             self.flush()
+            self._catch_up()
         if not self._askers:
             self._call_soon(self.flush)
-        asker.queued = True
+        self._behind.add(asker)
         self._askers.append(asker)
         return len(self._askers) - 1
 
     def flush(self) -> None:
         """Answer the waiting frames. Call it before anything that must come after them."""
-        askers, self._askers = self._askers, []
-        if not askers:
+        if not (askers := self._askers):
             return
+        self._askers = []
         try:
-            replies = bytes_of(self._engine.step(self._frames[: len(askers)]))
+            self._engine.answer(self._first[len(askers)])
         except Exception as error:
             # Their state is in doubt and nothing tells whose fault it was, so they all reconnect.
             for asker in askers:
-                asker.queued = False
                 asker.fail(error)
             return
         for row, asker in enumerate(askers):
-            asker.queued = False
             try:
-                asker.answer(replies, row)
+                asker.answer(self._replies, row)
             except Exception as error:  # whatever it is, it must not cost the others their replies
                 asker.fail(error)
-        # The writers were woken first, so the replies leave before the slow work starts.
-        self._call_soon(self._engine.catch_up)
+        if (now_s := perf_counter()) > self._catch_up_at_s:
+            self._catch_up_at_s = now_s + CATCH_UP_EVERY_S
+            self._call_soon(self._catch_up)  # after the writers, so that the replies leave first
+
+    def _catch_up(self) -> None:
+        self._behind = set(self._askers)
+        self._engine.catch_up()

@@ -6,9 +6,7 @@ from collections import deque
 
 OLD_S = 0.025  # a frame this much later than the quickest has a newer one behind it
 MAX_SKIPPED_S = 0.1  # even so, answer this often
-FORGET_S_PER_S = (
-    0.01  # lets the quickest delay drift up with the clocks, or after a change of route
-)
+FORGET_S_PER_S = 0.01  # lets the quickest delay drift up with the clocks, or on a new route
 MAX_LATENESS_S = 5.0  # more than this is a jump of the client's clock, not a delay
 MAX_WAITING = 256
 
@@ -22,14 +20,15 @@ class Lateness:
         self._arrived_s = self._answered_s = 0.0
 
     def of(self, time_ns: int, now_s: float) -> float:
-        delay_s = now_s - time_ns * 1e-9
-        self._least_s += FORGET_S_PER_S * (now_s - self._arrived_s)
+        delay_s, previous_s = now_s - time_ns * 1e-9, self._previous_s
+        least_s = self._least_s + FORGET_S_PER_S * (now_s - self._arrived_s)
         # One frame with a wild time must not move the baseline, so two in a row have to agree.
-        self._least_s = min(self._least_s, max(delay_s, self._previous_s))
-        if min(delay_s, self._previous_s) - self._least_s > MAX_LATENESS_S:
-            self._least_s = delay_s
-        self._previous_s, self._arrived_s = delay_s, now_s
-        late_s = delay_s - self._least_s
+        if delay_s < least_s and previous_s < least_s:
+            least_s = max(delay_s, previous_s)
+        elif delay_s - least_s > MAX_LATENESS_S < previous_s - least_s:
+            least_s = delay_s
+        self._least_s, self._previous_s, self._arrived_s = least_s, delay_s, now_s
+        late_s = delay_s - least_s
         return late_s if 0.0 < late_s <= MAX_LATENESS_S else 0.0
 
     def deserves_reply(self, late_s: float, now_s: float) -> bool:
@@ -46,21 +45,27 @@ class Outbox:
         self.lossless = False
         self.closed = False
         self._waiting: deque[bytes] = deque()
-        self._filled, self._drained = asyncio.Event(), asyncio.Event()
+        self._drained = asyncio.Event()
+        self._filled: asyncio.Future[None] | None = None  # an Event costs several times as much
+        self._new_future = asyncio.get_running_loop().create_future
 
     @property
     def full(self) -> bool:
         return len(self._waiting) >= MAX_WAITING
 
     def put(self, message: bytes) -> None:
-        if self.full and not self.lossless:
+        if len(self._waiting) >= MAX_WAITING and not self.lossless:
             self._waiting.popleft()
         self._waiting.append(message)
-        self._filled.set()
+        self._wake()
 
     def close(self) -> None:
         self.closed = True
-        self._filled.set()
+        self._wake()
+
+    def _wake(self) -> None:
+        if self._filled and not self._filled.done():
+            self._filled.set_result(None)
 
     async def room(self) -> None:
         while self.full:
@@ -72,7 +77,8 @@ class Outbox:
         while not self._waiting:
             if self.closed:
                 return None
-            self._filled.clear()
-            await self._filled.wait()
-        self._drained.set()
+            self._filled = self._new_future()
+            await self._filled
+        if self.lossless:
+            self._drained.set()
         return self._waiting.popleft()

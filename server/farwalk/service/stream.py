@@ -48,22 +48,26 @@ class Stream:
         self.seat: Seat | None = None
         self.tape: Tape | None = None
         self.refusal: Refusal | None = None
-        self.queued = False  # a frame of this stream is in the batch
         self.heard_s = perf_counter()  # when the Hello or the newest frame came
         self.frames = self.late_frames = self.resets = 0
-        self.round_trip_s = 0.0  # as the client reports it, unchecked
+        self._frame = pb.Frame()  # the newest
         self.unaligned = False
         self._hub, self._engine, self._metrics = hub, hub.engine, hub.metrics
         self._solution: Solution | None = None
         self._lateness, self._late_s, self._wants_reply = Lateness(), 0.0, True
         self._setups = Throttle(SETUP_HZ)
         self._live = self._left_room = False
-        self._resumed_ns = self._reset_id = 0
+        self._time_ns = self._resumed_ns = self._reset_id = 0
         self._aligned_epoch: int | None = None
         self._writer = asyncio.current_task()
         self._last_words: asyncio.TimerHandle | None = None
         self._reader = asyncio.create_task(self._read(context))
         hub.streams.add(self)
+
+    @property
+    def round_trip_s(self) -> float:
+        """As the client reports it, unchecked."""
+        return self._frame.round_trip_s
 
     def close(self) -> None:
         self._reader.cancel()
@@ -149,11 +153,10 @@ class Stream:
             self.eye_port.add_to(frame)
             data = request.SerializeToString()  # so that a recording replays
         self.frames += 1
-        self.heard_s = now_s
-        self._late_s = late_s = self._lateness.of(frame.time_ns, now_s)
+        self._frame, self.heard_s, self._time_ns = frame, now_s, frame.time_ns
+        self._late_s = late_s = self._lateness.of(self._time_ns, now_s)
         self._wants_reply = self.outbox.lossless or self._lateness.deserves_reply(late_s, now_s)
         self._frames.read(frame, now_s - late_s, batcher.rows, row)
-        self.round_trip_s = frame.round_trip_s
         if self.tape:
             self.tape.add(REQUESTS, data, perf_counter())
 
@@ -166,16 +169,14 @@ class Stream:
 
     def answer(self, replies: memoryview, row: int) -> None:
         writer, metrics = self._guidance, self._metrics
-        writer.write(replies, row)
-        guidance = writer.guidance
+        if faults := writer.write(replies, row):
+            metrics.set_aside.update(writer.guidance.faults)
         if self._intent:
-            write_intent(self._intent, guidance, self._frames.flip)
-        if faults := guidance.faults:
-            metrics.set_aside.update(faults)
+            write_intent(self._intent, writer.guidance, self._frames.flip)
         if sent := self._wants_reply or faults:
-            if abs(guidance.time_ns - self._resumed_ns) >= RESUME_EVERY_NS:
-                self._once_a_second(guidance)
-            self.outbox.put(data := writer.response.SerializeToString())
+            resumes = abs(self._time_ns - self._resumed_ns) >= RESUME_EVERY_NS
+            data = self._once_a_second() if resumes else writer.response.SerializeToString()
+            self.outbox.put(data)
         else:
             metrics.skipped_replies += 1
         now_s = perf_counter()
@@ -188,12 +189,16 @@ class Stream:
         elif self.tape:
             self.tape.add(UNSENT, writer.response.SerializeToString(), now_s)
 
-    def _once_a_second(self, guidance: pb.Guidance) -> None:
-        self._resumed_ns = guidance.time_ns
+    def _once_a_second(self) -> bytes:
+        """The reply with a resume state in it."""
+        self._resumed_ns, guidance = self._time_ns, self._guidance.guidance
         guidance.resume.version = RESUME_VERSION
         guidance.resume.values.extend(self._engine.sickness.resume_state(self._frames.slot))
+        data = self._guidance.response.SerializeToString()
+        guidance.ClearField("resume")
         if 0.0 < self.round_trip_s < MAX_ROUND_TRIP_S:
             self._metrics.round_trip.add(self.round_trip_s)
+        return data
 
     async def _take_hello(self, hello: pb.Hello, data: bytes) -> None:
         hub, flip = self._hub, setup.read_axes(hello.axes)

@@ -20,7 +20,7 @@ class RecordedWalk:
         self.take, self.trials = take, trials_of(take)
         sieve, pieces = np.zeros(1, SIEVE), []
         for frames in take.chunks():
-            sift(frames, sieve, samples := np.zeros(len(frames), SAMPLE))
+            sift(sieve, samples := np.zeros(len(frames), SAMPLE), frames)
             newest = samples["eyes"][np.arange(len(frames)), samples["eye_count"] - 1]
             piece = {name: samples[name].copy() for name in (*_KEPT, "sickness_report")}
             piece["gaze_lost"] = np.where(samples["eye_count"], np.isnan(newest["yaw_rad"]), np.nan)

@@ -82,7 +82,7 @@ def run(
     """A TALLY per walk. Start poses follow from the seed alone, so that runs can be paired.
 
     `watch` is called after each frame of the first batch, with its number, the people, and the
-    guidance that was sent, if the link has no delay.
+    guidance that was sent: on a link with a delay, only the first walk's.
     """
     walls = trial.world.edges if trial.world else NO_EDGES
     steering = Steering(trial.room, trial.limits, trial.controller, trial.reset, walls)
@@ -150,13 +150,16 @@ def _run_batch(
 
 
 def _exchange(engine: Engine, uplink: Pipe, downlink: Pipe, now_s: float, at_s: Floats) -> Records:
-    """Answer every frame that has arrived; after a stall there are many."""
+    """Answer every frame that has arrived, many after a stall. Returns slot 0's reply, if any."""
+    first = engine.replies[:0]
     while True:
         frames, slots = uplink.pop(now_s)
-        replies = engine.step(frames)
         if not len(frames):
-            return replies
+            return first
+        replies = engine.step(frames)
         downlink.push(replies["policy"], slots, at_s)
+        if slots[0] == 0:
+            first = replies[:1].copy()
 
 
 @kernel

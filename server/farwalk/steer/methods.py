@@ -105,4 +105,6 @@ class Steering:
                     seen = situation_of(
                         walker, paths[slot], level, self.room, self.limits, self.walls
                     )
-                    use(self._plugins.setdefault((slot, kind), Plugin(kind)), walker, seen)
+                    if (slot, kind) not in self._plugins:
+                        self._plugins[slot, kind] = Plugin(kind)
+                    use(self._plugins[slot, kind], walker, seen)

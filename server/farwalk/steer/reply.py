@@ -15,10 +15,13 @@ MIN_WINDOW_SIDE = 0.2  # a weaker wish to bend is not worth a window
 
 @kernel
 def follow_walkers(
-    frames: Records, samples: Records, walkers: Records, due: Ints
+    samples: Records, walkers: Records, due: Ints, frames: Records, count: int
 ) -> tuple[int, bool]:
-    """List in `due` the slots that need a new plan. Return how many, and if any never had one."""
-    count, unplanned = 0, False
+    """Add the slots that need a new plan to the `count` in `due`.
+
+    Returns the new count, and whether any of them never had a plan.
+    """
+    unplanned = False
     for i in range(len(frames)):
         frame, sample = frames[i], samples[i]
         walker = walkers[sample.slot]
@@ -70,12 +73,12 @@ def _write_window(
 
 @kernel
 def write_guidance(
-    frames: Records,
     sieves: Records,
     samples: Records,
     walkers: Records,
     estimates: tuple[Records, Records, Records],
     replies: Records,
+    frames: Records,
 ) -> None:
     """Answer each frame from its walker's newest plan and estimates (path, saccade, sickness)."""
     paths, saccades, sicknesses = estimates

@@ -52,6 +52,7 @@ SAMPLE = record(
     ("eye_count", "i8"),
     ("eyes", EYE_SAMPLE, parts.MAX_EYE_SAMPLES),  # times never decrease; values may repeat
 )
+NO_SAMPLES = np.zeros(0, SAMPLE)
 
 SIEVE = record(
     ("clock", CLOCK),
@@ -177,7 +178,7 @@ def _sift_head(sieve: Record, frame: Record, sample: Record) -> None:
 
 
 @kernel
-def sift(frames: Records, sieves: Records, samples: Records) -> None:
+def sift(sieves: Records, samples: Records, frames: Records) -> None:
     """Check each frame against its walker's sieve, and write what is sound to `samples`."""
     for i in range(len(frames)):
         frame, sample = frames[i], samples[i]
@@ -208,5 +209,5 @@ def sift(frames: Records, sieves: Records, samples: Records) -> None:
 def samples_of(frames: Records) -> Records:
     """The samples of one whole recording, whose frames are all in slot 0."""
     samples = np.zeros(len(frames), SAMPLE)
-    sift(frames, np.zeros(1, SIEVE), samples)
+    sift(np.zeros(1, SIEVE), samples, frames)
     return samples

@@ -16,9 +16,9 @@ Numbers = Sequence[float]
 
 _CORE = struct.Struct(flat_format(FRAME, before="eyes"))
 _EYE = struct.Struct(flat_format(EYE))
-_EYES_AT = _CORE.size
+_FRAME_BYTES, _EYE_BYTES, _EYES_AT = FRAME.itemsize, EYE.itemsize, _CORE.size
 _HAND = struct.Struct(flat_format(HAND))
-_HANDS_AT = _EYES_AT + MAX_EYE_SAMPLES * EYE.itemsize
+_HANDS_AT = _EYES_AT + MAX_EYE_SAMPLES * _EYE_BYTES
 _NO_POSE: tuple[float, ...] = (0.0,) * 7
 _READINGS = (
     ("heart_rate_bpm", parts.HEART_RATE),
@@ -33,9 +33,37 @@ _EYE_READINGS = (
 
 
 def _read_pose(pose: pb.Pose, flip: int, placed: int, turned: int) -> tuple[int, tuple[float, ...]]:
+    """Each call into protobuf is dear, so it asks only of a zero whether it was given."""
     p, q = pose.position_m, pose.orientation
-    present = placed * pose.HasField("position_m") | turned * pose.HasField("orientation")
-    return present, (p.x, p.y, flip * p.z, flip * q.x, flip * q.y, q.z, q.w)
+    y, w = p.y, q.w
+    if not (y or pose.HasField("position_m")):
+        placed = 0
+    if not (w or pose.HasField("orientation")):
+        turned = 0
+    return placed | turned, (p.x, y, flip * p.z, flip * q.x, flip * q.y, q.z, w)
+
+
+def _read_transform(pose: pb.Pose, flip: int) -> tuple[float, ...]:
+    p, q = pose.position_m, pose.orientation
+    y, w = flip * q.y, q.w
+    yaw_rad = 2 * math.atan2(y, w) if y or w or not pose.HasField("orientation") else math.nan
+    return p.x, p.y, flip * p.z, yaw_rad
+
+
+def _read_eye(eye: pb.EyeSample, flip: int, rows: memoryview, start: int) -> None:
+    has, gaze = eye.HasField, eye.gaze
+    z, left, right = gaze.z, eye.openness_left, eye.openness_right
+    left_mm, right_mm = eye.pupil_left_mm, eye.pupil_right_mm
+    present = (
+        (parts.GAZE if z or has("gaze") else 0)
+        | (parts.OPENNESS_LEFT if left or has("openness_left") else 0)
+        | (parts.OPENNESS_RIGHT if right or has("openness_right") else 0)
+        | (parts.PUPIL_LEFT if left_mm or has("pupil_left_mm") else 0)
+        | (parts.PUPIL_RIGHT if right_mm or has("pupil_right_mm") else 0)
+    )
+    _EYE.pack_into(
+        rows, start, eye.time_ns, present, gaze.x, gaze.y, flip * z, left, right, left_mm, right_mm
+    )
 
 
 def _read_hands(frame: pb.Frame, flip: int, rows: memoryview, start: int) -> None:
@@ -70,42 +98,38 @@ class FrameReader:
         """Write one FRAME into `rows`, the bytes of a FRAME array: quicker than field by field."""
         flip, has, present = self.flip, frame.HasField, 0
         head = body = _NO_POSE
-        world = (0.0, 0.0, 0.0, 0.0)
+        heart_rate_bpm = skin_conductance_us = report = susceptibility = 0.0
         if has("head"):
-            placed = parts.HEAD_POSITION | parts.HEAD_HEIGHT * (not frame.height_unknown)
+            placed = parts.HEAD_POSITION | (0 if frame.height_unknown else parts.HEAD_HEIGHT)
             present, head = _read_pose(frame.head, flip, placed, parts.HEAD_ORIENTATION)
         if has("body"):
             bits, body = _read_pose(frame.body, flip, parts.BODY_POSITION, parts.BODY_ORIENTATION)
             present |= bits
-        if has("room_to_world"):
-            turned, (x, y, z, _, qy, _, qw) = _read_pose(frame.room_to_world, flip, 0, 1)
-            world = (x, y, z, 2 * math.atan2(qy, qw) if qy or qw or not turned else math.nan)
-        for name, bit in _READINGS:
-            present |= bit * has(name)
-        present |= parts.SICKNESS_REPORT * (self.sickness_report is not None)
-        present |= parts.SUSCEPTIBILITY * (self.susceptibility is not None)
-        eyes, start = frame.eyes[-MAX_EYE_SAMPLES:], row * FRAME.itemsize
+        world = _read_transform(frame.room_to_world, flip)
+        if has("heart_rate_bpm"):
+            present, heart_rate_bpm = present | parts.HEART_RATE, frame.heart_rate_bpm
+        if has("skin_conductance_us"):
+            present |= parts.SKIN_CONDUCTANCE
+            skin_conductance_us = frame.skin_conductance_us
+        if self.sickness_report is not None:
+            present, report = present | parts.SICKNESS_REPORT, self.sickness_report
+        if self.susceptibility is not None:
+            present, susceptibility = present | parts.SUSCEPTIBILITY, self.susceptibility
+        eyes, start = frame.eyes[-MAX_EYE_SAMPLES:], row * _FRAME_BYTES
         # fmt: off
         _CORE.pack_into(
             rows, start, self.slot, frame.sequence, frame.time_ns, server_time_s,
             frame.round_trip_s, present, frame.origin_epoch, frame.unworn, self.teleported,
             frame.reset_id, frame.resetting, *head, *world, frame.injected_yaw_rad, *body,
-            frame.heart_rate_bpm, frame.skin_conductance_us, self.sickness_report or 0.0,
-            self.susceptibility or 0.0, len(eyes),
+            heart_rate_bpm, skin_conductance_us, report, susceptibility, len(eyes),
         )
-        start += _EYES_AT
-        for eye in eyes:
-            gaze, present = eye.gaze, parts.GAZE * eye.HasField("gaze")
-            for name, bit in _EYE_READINGS:
-                present |= bit * eye.HasField(name)
-            _EYE.pack_into(
-                rows, start, eye.time_ns, present, gaze.x, gaze.y, flip * gaze.z,
-                eye.openness_left, eye.openness_right, eye.pupil_left_mm, eye.pupil_right_mm,
-            )
-            start += EYE.itemsize
         # fmt: on
+        at = start + _EYES_AT
+        for eye in eyes:
+            _read_eye(eye, flip, rows, at)
+            at += _EYE_BYTES
         if self._hands:
-            _read_hands(frame, flip, rows, row * FRAME.itemsize + _HANDS_AT)
+            _read_hands(frame, flip, rows, start + _HANDS_AT)
         self.teleported, self.sickness_report, self.susceptibility = False, None, None
 
 
@@ -147,7 +171,7 @@ def requests_of(row: Record, flip: int = 1) -> list[pb.WalkRequest]:
         write_pose(frame.room_to_world, world[:3], turn, flip)
     _write_readings(frame, _READINGS, readings, present)
     for i in range(eye_count):
-        eye_ns, given, x, y, z, *readings = _EYE.unpack_from(data, _EYES_AT + i * EYE.itemsize)
+        eye_ns, given, x, y, z, *readings = _EYE.unpack_from(data, _EYES_AT + i * _EYE_BYTES)
         eye = frame.eyes.add(time_ns=eye_ns)
         if given & parts.GAZE:
             eye.gaze.x, eye.gaze.y, eye.gaze.z = x, y, flip * z

@@ -2,26 +2,31 @@
 
 import math
 import struct
-from typing import Any
+from collections.abc import MutableSequence
 
 import numpy as np
 
 from farwalk.jit import Record
-from farwalk.redirect.guidance import GUIDANCE, MAX_NEIGHBOURS, NEIGHBOUR, POLICY
+from farwalk.redirect.guidance import GAINS, GUIDANCE, MAX_NEIGHBOURS, NEIGHBOUR, POLICY, WINDOW
 from farwalk.tracking.forecast import PATH, PATH_MODES, PATH_STEPS, SICKNESS
 from farwalk.wire import farwalk_pb2 as pb
 from farwalk.wire.layout import flat_format
 
 _HEAD = struct.Struct(flat_format(GUIDANCE, before="policy"))
-_POLICY = struct.Struct(flat_format(POLICY, before="crowd") + "q")
+_PLAN = struct.Struct(flat_format(GAINS) + "dqq")  # and the standby heading, reset and hold
+_WINDOW = struct.Struct(flat_format(WINDOW))
 _NEIGHBOUR = struct.Struct(flat_format(NEIGHBOUR))
 _PATH = struct.Struct(flat_format(PATH))
 _SICKNESS = struct.Struct(flat_format(SICKNESS))
-_PATH_AT = _HEAD.size + POLICY.itemsize
-_SICKNESS_AT = _PATH_AT + PATH.itemsize
-_GRASP_AT = _SICKNESS_AT + SICKNESS.itemsize
+_POLICY_HEAD = flat_format(POLICY, before="gains")
+# A row's parts that seldom change stay bytes, which are quick to compare with the last ones.
+_ROW = struct.Struct(
+    f"{_HEAD.format}{_POLICY_HEAD}{_PLAN.size}s{_WINDOW.size}sq"
+    f"{MAX_NEIGHBOURS * _NEIGHBOUR.size}s{_PATH.size}s{_SICKNESS.size}s"
+)
+_ROW_BYTES = GUIDANCE.itemsize
 _FAULTS = (pb.FAULT_TIME, pb.FAULT_HEAD, pb.FAULT_JUMP, pb.FAULT_EYE, pb.FAULT_SENSOR)  # by bit
-_WRITES_PER_MESSAGE = 32
+_WRITES_PER_MESSAGE = 128
 _SICKNESS_FIELDS = SICKNESS.names or ()
 
 
@@ -37,71 +42,101 @@ class GuidanceWriter:
         self._writes_left = _WRITES_PER_MESSAGE
         self.response = pb.WalkResponse()
         self.guidance = self.response.guidance
-        self._gains = self.guidance.gains
-        self._path = self._sickness = b""
+        self._status = (0, 0, False)
+        self._plan = self._window = self._path = self._sickness = b""
+        self._end_m: pb.FloorVector | None = None
+        self._trajectories: list[tuple[pb.Trajectory, MutableSequence[float]]] = []
+        self._neighbours: list[tuple[pb.Neighbour, pb.FloorVector, pb.FloorVector]] = []
 
-    def write(self, rows: memoryview, row: int) -> None:
-        """Take one GUIDANCE from `rows`, the bytes of a GUIDANCE array."""
+    def write(self, rows: memoryview, row: int) -> bool:
+        """Take one row from the bytes of a GUIDANCE array. Returns whether it has faults."""
         if not self._writes_left:
             self._renew()
         self._writes_left -= 1
-        start, out, gains, flip = row * GUIDANCE.itemsize, self.guidance, self._gains, self._flip
+        out = self.guidance
         # fmt: off
-        (out.sequence, faults, out.set_aside_frames, out.room_solved, path_x, path_z,
-         saccade) = _HEAD.unpack_from(rows, start)
-        (_, out.time_ns, gains.translation, gains.rotation_left, gains.rotation_right,
-         gains.curvature_rad_per_m, standby_rad, reset_after_id, out.hold, window_id, start_ns,
-         end_ns, total_deg, others) = _POLICY.unpack_from(rows, start + _HEAD.size)
+        (out.sequence, faults, set_aside, solved, path_x, path_z, saccade, _, out.time_ns, plan,
+         window, others, crowd, path, sickness) = _ROW.unpack_from(rows, row * _ROW_BYTES)
         # fmt: on
-        for name in ("saccade_probability", "standby_heading_rad", "reset_after_id", "window",
-                     "neighbours", "faults", "resume"):  # fmt: skip
-            out.ClearField(name)
-        if not math.isnan(saccade):
+        if math.isnan(saccade):
+            out.ClearField("saccade_probability")
+        else:
             out.saccade_probability = saccade
-        if not math.isnan(standby_rad):
-            out.standby_heading_rad = standby_rad
-        if reset_after_id >= 0:
-            out.reset_after_id = reset_after_id
-        if window_id:
-            window = out.window
-            window.id, window.start_ns, window.end_ns = window_id, start_ns, end_ns
-            window.total_deg = total_deg
-        if faults:
-            out.faults.extend(fault for bit, fault in enumerate(_FAULTS) if faults >> bit & 1)
-        for i in range(others):
-            at = start + _HEAD.size + _POLICY.size + i * NEIGHBOUR.itemsize
-            other = out.neighbours.add()
-            position, velocity = other.position_m, other.velocity_m_per_s
-            position.x, z, velocity.x, vz, other.uncertainty_m = _NEIGHBOUR.unpack_from(rows, at)
-            position.z, velocity.z = flip * z, flip * vz
-        if (path := rows[start + _PATH_AT : start + _SICKNESS_AT].tobytes()) != self._path:
+        if (status := (faults, set_aside, solved)) != self._status:
+            self._status, out.set_aside_frames, out.room_solved = status, set_aside, solved
+            out.faults[:] = [fault for bit, fault in enumerate(_FAULTS) if faults >> bit & 1]
+        if plan != self._plan:
+            self._write_plan(plan)
+        if window != self._window:
+            self._write_window(window)
+        if others or self._neighbours:
+            self._write_neighbours(crowd, others)
+        if path != self._path:
             self._write_path(path)
-        if not math.isnan(path_x):
-            end = out.path.end_m
-            end.x, end.z = path_x, flip * path_z
-        sickness = rows[start + _SICKNESS_AT : start + _GRASP_AT].tobytes()
+        if (end_m := self._end_m) is not None:
+            end_m.x, end_m.z = path_x, self._flip * path_z
         if sickness != self._sickness:
             self._write_sickness(sickness)
+        return bool(faults)
+
+    def _write_plan(self, data: bytes) -> None:
+        self._plan, out, gains = data, self.guidance, self.guidance.gains
+        # fmt: off
+        (gains.translation, gains.rotation_left, gains.rotation_right, gains.curvature_rad_per_m,
+         standby_rad, reset_after_id, out.hold) = _PLAN.unpack(data)
+        # fmt: on
+        if math.isnan(standby_rad):
+            out.ClearField("standby_heading_rad")
+        else:
+            out.standby_heading_rad = standby_rad
+        if reset_after_id < 0:
+            out.ClearField("reset_after_id")
+        else:
+            out.reset_after_id = reset_after_id
+
+    def _write_window(self, data: bytes) -> None:
+        self._window, values = data, _WINDOW.unpack(data)
+        if values[0]:
+            window = self.guidance.window
+            window.id, window.start_ns, window.end_ns, window.total_deg = values
+        else:
+            self.guidance.ClearField("window")
+
+    def _write_neighbours(self, data: bytes, count: int) -> None:
+        if count != len(self._neighbours):
+            self.guidance.ClearField("neighbours")
+            added = [self.guidance.neighbours.add() for _ in range(count)]
+            self._neighbours = [(one, one.position_m, one.velocity_m_per_s) for one in added]
+        rows = _NEIGHBOUR.iter_unpack(data)
+        for (other, position, velocity), values in zip(self._neighbours, rows, strict=False):
+            position.x, z, velocity.x, vz, other.uncertainty_m = values
+            position.z, velocity.z = self._flip * z, self._flip * vz
 
     def _write_path(self, data: bytes) -> None:
-        self._path = data
-        self.guidance.ClearField("path")
-        valid, *numbers, _, _, radius_m = _PATH.unpack(data)
-        if valid:
-            path, offsets_m, size = self.guidance.path, numbers[PATH_MODES:], 2 * PATH_STEPS
-            path.radius_m = radius_m
-            if self._flip < 0:
-                offsets_m[1::2] = [-z for z in offsets_m[1::2]]
-            for i in range(PATH_MODES):
-                along_m = offsets_m[i * size : (i + 1) * size]
-                path.trajectories.add(probability=numbers[i], offsets_m=along_m)
+        self._path, numbers = data, _PATH.unpack(data)
+        if not numbers[0]:
+            self.guidance.ClearField("path")
+            self._end_m = None
+            return
+        path, size = self.guidance.path, 2 * PATH_STEPS
+        if self._end_m is None:
+            added = [path.trajectories.add() for _ in range(PATH_MODES)]
+            self._end_m, self._trajectories = path.end_m, [(one, one.offsets_m) for one in added]
+        path.radius_m, offsets_m = numbers[-1], list(numbers[1 + PATH_MODES :])
+        if self._flip < 0:
+            offsets_m[1::2] = [-z for z in offsets_m[1::2]]
+        for i, (trajectory, along_m) in enumerate(self._trajectories):
+            trajectory.probability = numbers[1 + i]
+            along_m[:] = offsets_m[i * size : (i + 1) * size]
 
     def _write_sickness(self, data: bytes) -> None:
-        self._sickness = data
-        self.guidance.ClearField("sickness")
-        values: dict[str, Any] = dict(zip(_SICKNESS_FIELDS, _SICKNESS.unpack(data), strict=True))
-        if not math.isnan(values["level"]):
-            self.guidance.sickness.CopyFrom(pb.Sickness(**values))
+        self._sickness, values = data, _SICKNESS.unpack(data)
+        if math.isnan(values[0]):
+            self.guidance.ClearField("sickness")
+        else:
+            sickness = self.guidance.sickness
+            for name, value in zip(_SICKNESS_FIELDS, values, strict=True):
+                setattr(sickness, name, value)
 
 
 def read_policy(guidance: pb.Guidance, flip: int, policy: Record) -> None:
