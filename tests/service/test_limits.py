@@ -146,6 +146,6 @@ async def test_a_failed_step_ends_its_streams_and_the_server_goes_on(models, mon
     frame = pb.WalkRequest(frame=pb.Frame())
     async with serving(models) as (at, _):
         with monkeypatch.context() as broken:
-            broken.setattr("farwalk.engine.sift", None)
+            broken.setattr("farwalk.engine.Engine.answer", None)
             assert (await status_of(at, OPENING, frame))[0] == "INTERNAL"
         assert (await status_of(at, OPENING, frame))[0] == "OK"

@@ -71,6 +71,7 @@ class PathPredictor:
         lstm = model.layout == "lstm"
         width = WINDOW_FEATURES if lstm else FEATURES
         self._batch = Batch(model, capacity, width, "path", OUTPUTS)
+        self.features = self._batch.features
         self.estimates: Records = np.zeros(capacity, PATH)
         self._walkers = np.zeros(capacity, _WALKER)
         self._queue = np.zeros(capacity, np.int64)  # the slots that await `infer`
@@ -78,7 +79,7 @@ class PathPredictor:
         state, shown = (self._walkers, self._queue), inputs_of(model) & input_bits(inputs)
         describe_all = _describe_windows if lstm else _describe_walkers
         self._observe = bound(_observe, (*state, self.estimates, shown), NO_SAMPLES, 0)
-        self._describe = bound(describe_all, (*state, self._batch.features), 0)
+        self._describe = bound(describe_all, (*state, self.features), 0)
         self._publish = bound(_publish, (*state, self.estimates, self._batch.outputs), 0)
 
     def clear(self, slot: int) -> None:

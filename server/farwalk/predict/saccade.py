@@ -110,12 +110,13 @@ class SaccadePredictor:
     def __init__(self, model: Model, capacity: int) -> None:
         model.require("saccade", LAYOUTS)
         self._batch = Batch(model, capacity, FEATURES, "probabilities", OUTPUTS)
+        self.features = self._batch.features
         self._threshold = float(model.metadata["threshold"])
         self._confirm_s = float(model.metadata["confirm_s"])
         self.estimates = np.zeros(capacity, SACCADE)
         self._slots = np.zeros(capacity, SLOT)
         state = (self._slots, self.estimates, np.zeros(capacity, np.int64))
-        self._observe = bound(_observe, (*state, self._batch.features), NO_SAMPLES)
+        self._observe = bound(_observe, (*state, self.features), NO_SAMPLES)
         self._decide = bound(_decide_all, (*state, self._batch.outputs), 0)
         self._count = 0
         for slot in range(capacity):

@@ -62,7 +62,12 @@ def _observe(
 
 @kernel
 def _observe_sensors(
-    sensors: Records, walkers: Records, waiting: Ints, features: Floats, samples: Records, count: int
+    sensors: Records,
+    walkers: Records,
+    waiting: Ints,
+    features: Floats,
+    samples: Records,
+    count: int,
 ) -> int:
     for i in range(len(samples)):
         sample = samples[i]
@@ -119,9 +124,9 @@ class SicknessPredictor:
         self._sensors = np.zeros(capacity, SENSORS)
         self._waiting = np.zeros(capacity, np.int64)
         shape = (STEPS, WIDTH) if self._sensed else (2, FEATURES)
-        self._features = np.zeros((capacity, *shape), np.float32)
+        self.features = np.zeros((capacity, *shape), np.float32)
         self._count = 0
-        state = (self._walkers, self._waiting, self._features)
+        state = (self._walkers, self._waiting, self.features)
         if self._sensed:
             self._observe = bound(_observe_sensors, (self._sensors, *state), NO_SAMPLES, 0)
         else:
@@ -138,7 +143,7 @@ class SicknessPredictor:
         kept = np.flatnonzero(self._waiting[: self._count] != slot)
         self._count = len(kept)
         self._waiting[: len(kept)] = self._waiting[kept]
-        self._features[: len(kept)] = self._features[kept]
+        self.features[: len(kept)] = self.features[kept]
 
     def observe(self, samples: Records) -> int:
         if self._count + len(samples) > len(self._waiting):
@@ -148,7 +153,7 @@ class SicknessPredictor:
 
     def infer(self) -> None:
         if self._count:
-            (levels,) = self._run(["levels"], {"features": self._features[: self._count]})
+            (levels,) = self._run(["levels"], {"features": self.features[: self._count]})
             _conclude(self._walkers, self.estimates, self._waiting, levels, self._sensed)
             self._count = 0
 

@@ -11,6 +11,7 @@ from farwalk.redirect.room import Room
 from farwalk.service.hub import Hub
 from farwalk.service.refusal import Refusal
 from farwalk.service.rooms import check_agreement
+from farwalk.service.roster import Seat
 from farwalk.service.settings import Settings
 from farwalk.session import join
 from farwalk.steer.methods import Steering, controller_named, reset_named
@@ -32,11 +33,8 @@ async def admit(hub: Hub, hello: pb.Hello, room_name: str) -> tuple[int, pb.Welc
         raise Refusal(StatusCode.FAILED_PRECONDITION, f"unknown room; choose from {known}"[:1000])
     _check_space(hub, room_name, hello.walker_id)
     message = hello.room if hello.HasField("room") else None
-    steering.room = await checked_room(hub, room_name, message, setup.read_axes(hello.axes))
-    if room_name and steering.room and room_name not in settings.rooms:
-        agreed = roster.room_in_use(room_name, but=roster.find(room_name, hello.walker_id))
-        if agreed:
-            await _compare(hub, room_name, agreed, steering.room)
+    flip, earlier = setup.read_axes(hello.axes), roster.find(room_name, hello.walker_id)
+    steering.room = await checked_room(hub, room_name, message, flip, earlier)
     hub.batcher.flush()
     _check_space(hub, room_name, hello.walker_id)  # again: others may have come meanwhile
     return join(hub.engine, hello, steering, features), pb.Welcome(
@@ -50,14 +48,21 @@ async def admit(hub: Hub, hello: pb.Hello, room_name: str) -> tuple[int, pb.Welc
     )
 
 
-async def checked_room(hub: Hub, name: str, message: pb.Room | None, flip: int) -> Room | None:
-    """The room to steer in: the operator's of that name, if the headset agrees, or else its own."""
+async def checked_room(
+    hub: Hub, name: str, message: pb.Room | None, flip: int, seat: Seat | None
+) -> Room | None:
+    """The room to steer in: the operator's of that name, or else the headset's own.
+
+    The headset must agree with the operator, or else with the occupants other than its own `seat`.
+    """
     own = None
     if message is not None:  # a room of many corners takes milliseconds to check
         loop = asyncio.get_running_loop()
         own = await loop.run_in_executor(hub.checker, setup.read_room, message, flip)
     if held := hub.settings.rooms.get(name):
         await _compare(hub, name, held, own)
+    elif name and own and (in_use := hub.roster.room_in_use(name, but=seat)):
+        await _compare(hub, name, in_use, own)
     return held or own
 
 

@@ -1,12 +1,14 @@
 """Gathers the frames that arrive in one turn of the event loop, and steps the engine on them."""
 
 import asyncio
+from collections.abc import Callable
 from time import perf_counter
 from typing import Protocol
 
 import numpy as np
 
 from farwalk.engine import Engine
+from farwalk.service.outbox import Outbox
 from farwalk.tracking.frame import FRAME
 from farwalk.wire.frames import bytes_of
 
@@ -15,9 +17,10 @@ CATCH_UP_EVERY_S = 0.007
 
 
 class Asker(Protocol):
-    def answer(self, replies: memoryview, row: int) -> None: ...
+    outbox: Outbox  # its `fill` is `Batcher.flush`
+    fail: Callable[[Exception], None]
 
-    def fail(self, error: Exception) -> None: ...
+    def answer(self, replies: memoryview, row: int) -> None: ...
 
 
 class Batcher:
@@ -38,7 +41,8 @@ class Batcher:
         if asker in self._behind:
             self.flush()
             self._catch_up()
-        if not self._askers:
+        # A writer who flushes has its reply in hand, which saves a turn of the event loop.
+        if not (self._askers or asker.outbox.wake()):
             self._call_soon(self.flush)
         self._behind.add(asker)
         self._askers.append(asker)

@@ -97,16 +97,16 @@ def _paths(path: Record, at: Floats, world_turn_rad: float) -> list[dict[str, An
 
 
 def _link(seat: Seat, now_s: float) -> dict[str, Any] | None:
-    if not (stream := seat.stream):
+    if not (exchange := seat.stream and seat.stream.exchange):
         return None
-    tape = stream.tape
+    tape = exchange.tape
     return {
-        "silent_s": _number(max(0.0, now_s - stream.heard_s)),
-        "round_trip_ms": _number(1e3 * stream.round_trip_s, 1),
-        "frames": stream.frames,
-        "late_frames": stream.late_frames,
-        "resets": stream.resets,
-        "unaligned": stream.unaligned,
+        "silent_s": _number(max(0.0, now_s - exchange.heard_s)),
+        "round_trip_ms": _number(1e3 * exchange.round_trip_s, 1),
+        "frames": exchange.frames,
+        "late_frames": exchange.late_frames,
+        "resets": exchange.resets,
+        "unaligned": exchange.unaligned,
         "recording": tape and ("failed" if tape.failed else "on"),
     }
 

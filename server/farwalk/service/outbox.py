@@ -3,6 +3,7 @@
 import asyncio
 import math
 from collections import deque
+from collections.abc import Callable
 
 OLD_S = 0.025  # a frame this much later than the quickest has a newer one behind it
 MAX_SKIPPED_S = 0.1  # even so, answer this often
@@ -41,7 +42,9 @@ class Lateness:
 class Outbox:
     """A queue that keeps the newest replies, or, if `lossless`, tells the reader to wait."""
 
-    def __init__(self) -> None:
+    def __init__(self, fill: Callable[[], None] | None = None) -> None:
+        """A writer who is woken to an empty box calls `fill`."""
+        self._fill = fill
         self.lossless = False
         self.closed = False
         self._waiting: deque[bytes] = deque()
@@ -57,15 +60,18 @@ class Outbox:
         if len(self._waiting) >= MAX_WAITING and not self.lossless:
             self._waiting.popleft()
         self._waiting.append(message)
-        self._wake()
+        self.wake()
 
     def close(self) -> None:
         self.closed = True
-        self._wake()
+        self.wake()
 
-    def _wake(self) -> None:
-        if self._filled and not self._filled.done():
-            self._filled.set_result(None)
+    def wake(self) -> bool:
+        """Whether the writer was asleep."""
+        if not self._filled or self._filled.done():
+            return False
+        self._filled.set_result(None)
+        return True
 
     async def room(self) -> None:
         while self.full:
@@ -79,6 +85,8 @@ class Outbox:
                 return None
             self._filled = self._new_future()
             await self._filled
+            if self._fill and not self._waiting:
+                self._fill()
         if self.lossless:
             self._drained.set()
         return self._waiting.popleft()

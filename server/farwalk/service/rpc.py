@@ -33,7 +33,7 @@ async def serve_walk(hub: Hub, context: Context) -> None:
             stream.close()
             refusal = stream.refusal
             cause = (refusal.code, refusal.details) if refusal else (code, "")
-            _note_end(hub, {**stream.labels, "frames": stream.frames}, *cause)
+            _note_end(hub, stream.labels, *cause)
     if refusal:
         if refusal.code not in _BLAMELESS:
             await asyncio.sleep(PENALTY_S)

@@ -1,0 +1,118 @@
+"""The per-frame work of one stream: its frames into the batch, its guidance into the outbox."""
+
+from collections.abc import Callable
+from time import perf_counter
+
+from farwalk.errors import InputError
+from farwalk.predict.sickness import RESUME_VERSION
+from farwalk.recording.mcap_file import REQUESTS, RESPONSES, UNSENT
+from farwalk.recording.recorder import Tape
+from farwalk.service.eye_port import EyePort
+from farwalk.service.hub import Hub
+from farwalk.service.metrics import FRAME_S
+from farwalk.service.outbox import Lateness, Outbox
+from farwalk.service.pointing_stream import write_intent
+from farwalk.wire import farwalk_pb2 as pb
+from farwalk.wire.frames import FrameReader
+from farwalk.wire.guidance import GuidanceWriter
+from farwalk.wire.rpc import MAX_FRAME_BYTES
+
+RESUME_EVERY_NS = 1_000_000_000
+MAX_ROUND_TRIP_S = 60.0
+
+
+class Exchange:
+    def __init__(
+        self,
+        hub: Hub,
+        reader: FrameReader,
+        outbox: Outbox,
+        eye_port: EyePort,
+        fail: Callable[[Exception], None],
+        shared: bool,
+    ) -> None:
+        self.reader, self.outbox, self.fail = reader, outbox, fail
+        self.intent = hub.engine.intents.asking.get(reader.slot)
+        self.tape: Tape | None = None
+        self.heard_s = perf_counter()  # when the Hello or the newest frame came
+        self.frames = self.late_frames = self.resets = 0
+        self.aligned_epoch: int | None = None  # the origin that the room was sent for
+        self.unaligned = False
+        self._batcher, self._metrics, self._sickness = hub.batcher, hub.metrics, hub.engine.sickness
+        self._eye_port, self._shared, self._writer = eye_port, shared, GuidanceWriter(reader.flip)
+        self._lateness, self._late_s, self._wants_reply = Lateness(), 0.0, True
+        self._frame = pb.Frame()  # the newest
+        self._time_ns = self._resumed_ns = self._reset_id = 0
+
+    @property
+    def round_trip_s(self) -> float:
+        """As the client reports it, unchecked."""
+        return self._frame.round_trip_s
+
+    def take(self, request: pb.WalkRequest, data: bytes, now_s: float) -> None:
+        """Put the request's frame in the batch. `data` is the request as it came."""
+        if len(data) > MAX_FRAME_BYTES:
+            raise InputError(f"frame has {len(data)} bytes; the limit is {MAX_FRAME_BYTES}")
+        row, frame = self._batcher.reserve(self), request.frame
+        if frame.reset_id != self._reset_id:
+            self._reset_id, started = frame.reset_id, self.frames > 0
+            self.resets += started
+            self._metrics.resets += started
+        if self._shared and self._is_unaligned(frame.origin_epoch):
+            # The others must keep clear of where this person was, not of where they now seem to be.
+            frame.ClearField("head")
+            data = request.SerializeToString()
+        if self._eye_port.samples:
+            self._eye_port.add_to(frame)
+            data = request.SerializeToString()  # so that a recording replays
+        self.frames += 1
+        self._frame, self.heard_s, self._time_ns = frame, now_s, frame.time_ns
+        self._late_s = late_s = self._lateness.of(self._time_ns, now_s)
+        self._wants_reply = self.outbox.lossless or self._lateness.deserves_reply(late_s, now_s)
+        self.reader.read(frame, now_s - late_s, self._batcher.rows, row)
+        if self.tape:
+            self.tape.add(REQUESTS, data, perf_counter())
+
+    def _is_unaligned(self, origin_epoch: int) -> bool:
+        """Whether the origin has moved since the room was last sent."""
+        if self.aligned_epoch is None:
+            self.aligned_epoch = origin_epoch
+        self.unaligned = origin_epoch != self.aligned_epoch
+        return self.unaligned
+
+    def answer(self, replies: memoryview, row: int) -> None:
+        writer, metrics = self._writer, self._metrics
+        if faults := writer.write(replies, row):
+            metrics.set_aside.update(writer.guidance.faults)
+        if self.intent:
+            write_intent(self.intent, writer.guidance, self.reader.flip)
+        if sent := self._wants_reply or faults:
+            resumes = abs(self._time_ns - self._resumed_ns) >= RESUME_EVERY_NS
+            data = self._once_a_second() if resumes else writer.response.SerializeToString()
+            self.outbox.put(data)
+        else:
+            metrics.skipped_replies += 1
+        now_s = perf_counter()
+        metrics.reply.add(now_s - self.heard_s)
+        if self._late_s + now_s - self.heard_s > FRAME_S and not self.outbox.lossless:
+            metrics.late_frames += 1
+            self.late_frames += 1
+        if self.tape and sent:
+            self.tape.add(RESPONSES, data, now_s)
+        elif self.tape:
+            self.tape.add(UNSENT, writer.response.SerializeToString(), now_s)
+
+    def _once_a_second(self) -> bytes:
+        """The reply with a resume state in it."""
+        self._resumed_ns, guidance = self._time_ns, self._writer.guidance
+        guidance.resume.version = RESUME_VERSION
+        guidance.resume.values.extend(self._sickness.resume_state(self.reader.slot))
+        data = self._writer.response.SerializeToString()
+        guidance.ClearField("resume")
+        if 0.0 < self.round_trip_s < MAX_ROUND_TRIP_S:
+            self._metrics.round_trip.add(self.round_trip_s)
+        return data
+
+    def end_recording(self) -> None:
+        if self.tape:
+            self.tape.ended, self.tape = True, None
