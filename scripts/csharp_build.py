@@ -19,7 +19,8 @@ from csharp import CACHE, ENVIRONMENT, PACKAGE, compile_assembly, framework, lib
 TESTS = PACKAGE / "Tests~"
 HANDLER = "Cysharp.Net.Http.YetAnotherHttpHandler"
 NEWER_PLAYER = (
-    "UNITY_2022_2_OR_NEWER,UNITY_2023_1_OR_NEWER,ENABLE_INPUT_SYSTEM,FARWALK_INPUT_SYSTEM"
+    "UNITY_2022_2_OR_NEWER,UNITY_2023_1_OR_NEWER,ENABLE_INPUT_SYSTEM,FARWALK_INPUT_SYSTEM,"
+    "FARWALK_OPENXR"
 )
 RUNTIME = {
     "runtimeOptions": {
@@ -64,7 +65,7 @@ def build() -> Path:
     known = [_assembly(HANDLER, [stand_ins / "Handler"], [])]
     for folder in (runtime / "Core", runtime / "Unity", PACKAGE / "Editor"):
         known.append(_asmdef(folder, known, [engine, editor], "UNITY_EDITOR"))
-    # The other side of every #if: a player of a newer Unity, with the Input System.
+    # The other side of every #if: a player of a newer Unity, with the Input System and OpenXR.
     _asmdef(runtime / "Unity", known, [engine], NEWER_PLAYER)
     _asmdef(PACKAGE / "Editor", known, [engine, editor], f"UNITY_EDITOR,{NEWER_PLAYER}")
     assets = [PACKAGE / "Samples~", stand_ins / "SRanipal"]

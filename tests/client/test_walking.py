@@ -18,6 +18,9 @@ from farwalk.client import (
     Room,
     Stop,
 )
+from farwalk.errors import InputError
+from farwalk.recording.export import trials_of
+from farwalk.recording.takes import read_takes
 from farwalk.service.roster import GATHER_S
 from farwalk.service.server import running
 from farwalk.service.settings import Settings
@@ -25,6 +28,8 @@ from farwalk.simulate.body import move
 from farwalk.simulate.people import People
 from farwalk.simulate.rooms import room_named
 from farwalk.simulate.walks import generate
+from farwalk.wire import farwalk_pb2 as pb
+from serving import CONSENT
 from walking import SQUARE
 
 EVERY = Features(reply_to_every_frame=True)
@@ -132,6 +137,62 @@ async def test_a_walk_resumes_when_the_server_comes_back(models):
             guidance = await client.wait_for_guidance()
         await client.close()
     assert (view.stop, guidance.sickness.level > 10) == (Stop.NONE, True)
+
+
+async def test_a_trial_outlasts_a_reconnect_but_consent_does_not_outlast_the_person(
+    models, tmp_path
+):
+    settings = Settings(listen=free_address(), record=tmp_path, drain_s=0.0)
+    client = AsyncClient(settings.listen, SQUARE, features=EVERY, study=CONSENT)
+    await client.open(timeout_s=0)
+    client.mark_trial("maze")
+    for second in range(3):
+        async with running(settings, models):
+            await client._until(lambda: client.welcome, 10)
+            standing(client, second)
+            await client.wait_for_guidance()
+        await client._until(lambda: not client.welcome, 10)
+        if second == 1:
+            client.new_person()
+    await client.close()
+    assert [trials_of(take).tolist() for take in read_takes(tmp_path)] == [["maze"], ["maze"]]
+
+
+async def test_susceptibility_raises_the_estimate_and_is_checked(address):
+    levels = []
+    for mssq in (0, 60):
+        async with AsyncClient(address, SQUARE, features=EVERY) as client:
+            client.set_susceptibility(mssq)
+            for tenth in range(300):  # the world slides under someone who stands still
+                client.headset.teleport(tenth / 5, 0, 0)
+                standing(client, tenth / 10)
+                guidance = await client.wait_for_guidance()
+            levels.append(guidance.sickness.level)
+            with pytest.raises(InputError, match="0 to 250"):
+                client.set_susceptibility(-1)
+    assert levels[0] < levels[1]
+
+
+@pytest.mark.parametrize(("last_call", "obstacles"), [("leave_room", 0), ("new_person", 1)])
+async def test_only_who_left_the_room_leaves_no_obstacle(address, last_call, obstacles):
+    options = {"features": EVERY, "room_name": f"after {last_call}"}
+    async with AsyncClient(address, SQUARE, **options) as staying:
+        async with AsyncClient(address, SQUARE, **options) as going:
+            standing(going, 0)
+            going.leave_room()
+            getattr(going, last_call)()
+        standing(staying, 0)
+        assert len((await staying.wait_for_guidance()).neighbours) == obstacles
+
+
+async def test_a_reset_that_was_meant_for_the_old_room_is_not_started():
+    client = AsyncClient(free_address(), SQUARE)
+    standing(client, 0)
+    client.set_room(SQUARE)
+    client._link.guidance = pb.Guidance(sequence=1, reset_after_id=0)
+    assert standing(client, 0.01).reset is None
+    client._link.guidance = pb.Guidance(sequence=2, reset_after_id=0)
+    assert standing(client, 0.02).reset
 
 
 async def test_setting_the_room_ends_a_realign_stop(address):

@@ -146,6 +146,14 @@ def test_ignoring_a_reset_shows_stop_before_the_wall_then_the_way_back():
     assert (2 < person.z < 2.5, person.reset["id"]) == (True, 1)
 
 
+def test_standing_still_on_the_operators_word_is_not_ignoring_a_reset():
+    person = Person(gains=NEUTRAL)
+    person.walk_to_reset()
+    person.policy["hold"] = OPERATOR
+    person.go(15)
+    assert (person.stop, person.reset["active"]) == (Stop.OPERATOR, True)
+
+
 def test_starting_outside_shows_stop_and_no_reset():
     person = Person(gains=RIGHT, at=(0.0, -4.0))
     person.go(1, turn_deg_s=360)

@@ -55,7 +55,12 @@ class Headset:
             self._edges = np.ascontiguousarray(edges)
         state = self.state
         state["misaligned"] = state["stranded"] = state["trail"]["started"] = False
-        state["policy"]["standby_heading_rad"], state["policy"]["reset_after_id"] = math.nan, -1
+        self.drop_reset_advice()
+
+    def drop_reset_advice(self) -> None:
+        """For guidance that was meant for another room."""
+        policy = self.state["policy"]
+        policy["standby_heading_rad"], policy["reset_after_id"] = math.nan, -1
 
     def teleport(self, x: float, z: float, yaw_rad: float, floor_y: float = 0.0) -> None:
         """Put the room's origin at (x, floor_y, z) in the world, turned by `yaw_rad` about +y."""

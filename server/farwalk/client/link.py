@@ -16,7 +16,7 @@ log = logging.getLogger("farwalk.client")
 FIRST_RETRY_S, LAST_RETRY_S = 0.05, 0.5
 STALLED_S = 3.0  # without a reply for this long, the stream is given up and opened again
 MAX_WAITING_FRAMES = 128
-STANDING_EVENTS = ("route", "virtual_walls", "targets")  # sent again on each new stream
+STANDING_EVENTS = ("route", "virtual_walls", "targets", "trial")  # sent again on each new stream
 
 
 class Link:
@@ -103,6 +103,9 @@ class Link:
             self._last_persons_sequence = self._sequence
             self._resume = None
             hello.ClearField("susceptibility")
+            if self._sequence:  # these were the last person's
+                hello.study.consent_to_record, hello.study.person = False, ""
+                self._standing.pop("trial", None)
 
     async def _stream(self) -> None:
         self._hello.ClearField("resume")

@@ -63,7 +63,7 @@ class _Walker:
         self._link = Link(Server(server) if isinstance(server, str) else server, hello, room_name)
         self._post: Callable[[pb.WalkRequest | pb.TrackEyeRequest], object] = self._link.post
         self._taken: pb.Guidance | None = None
-        self._sequence = 0
+        self._sequence = self._last_rooms_sequence = 0
         self.intents = Intents(features or Features(), self._tell, lambda: self._sequence)
         self._link.intents = self.intents
 
@@ -100,6 +100,8 @@ class _Walker:
         if (guidance := self._link.guidance) and guidance is not self._taken:
             self._taken = guidance
             self.headset.take(guidance)
+            if guidance.sequence <= self._last_rooms_sequence:
+                self.headset.drop_reset_advice()
         self._sequence += 1
         request = pb.WalkRequest()
         frame = request.frame
@@ -116,7 +118,7 @@ class _Walker:
 
     def set_room(self, room: Room) -> None:
         """The room changed, or has been aligned again."""
-        self._taken = self._link.guidance  # it was meant for the old room
+        self._last_rooms_sequence = self._sequence
         self.headset.set_room(room)
         self._tell(room=setup.write_room(room))
 
@@ -148,6 +150,9 @@ class _Walker:
         self._tell(sickness_report=level)
 
     def set_susceptibility(self, mssq: float) -> None:
+        """The person's score on the Motion Sickness Susceptibility Questionnaire."""
+        if not 0 <= mssq <= 250:
+            raise InputError("the susceptibility must be 0 to 250")
         self._tell(susceptibility=mssq)
 
     def send_eye_image(self, time_ns: int, image: bytes | Pixels) -> None:

@@ -158,7 +158,8 @@ def _move(state: Record, dx: float, dz: float, turn_rad: float, dt_s: float) -> 
         state.spending, state.policy.window, limits, state.clock.last_ns, dt_s
     )
     if state.reset.active:
-        yaw_rad = reset_yaw_rad(state.reset, turn_rad, dt_s)
+        # Someone who was told to stop is not ignoring the reset.
+        yaw_rad = reset_yaw_rad(state.reset, turn_rad, 0.0 if state.stop else dt_s)
     else:
         # The smoothed speed keeps tracker noise from turning the world around a still head.
         walked_m = min(length(dx, dz), length(guard.vx, guard.vz) * dt_s)

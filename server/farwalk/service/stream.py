@@ -47,7 +47,7 @@ class Stream:
         self._hub, self._opened_s = hub, perf_counter()
         self._solution: Solution | None = None
         self._setups = Throttle(SETUP_HZ)
-        self._live = self._left_room = False
+        self._live = self._left_room = self._resumed = False
         self._writer = asyncio.current_task()
         self._last_words: asyncio.TimerHandle | None = None
         self._reader = asyncio.create_task(self._read(context))
@@ -130,7 +130,8 @@ class Stream:
         hub, flip = self._hub, setup.read_axes(hello.axes)
         slot, welcome = await admit(hub, hello, self.room_name)
         self.seat = Seat(slot, self.room_name, hello.walker_id, self)
-        hub.roster.add(self.seat, resumed=hello.HasField("resume"))
+        self._resumed = hello.HasField("resume")
+        hub.roster.add(self.seat, self._resumed)
         reader = FrameReader(slot, flip, hands=welcome.features.grasp_intent)
         if hello.HasField("susceptibility"):
             reader.susceptibility = hello.susceptibility
@@ -193,7 +194,7 @@ class Stream:
             engine.forget_person(slot)
             self.eye_port.forget_person()
             self._left_room = False  # that was the last person
-            if exchange.tape and exchange.frames:  # and so was the consent
+            if exchange.tape and (exchange.frames or self._resumed):  # and so was the consent
                 log.warning("recording ended by a new person", extra={"details": self.labels})
                 exchange.end_recording()
         elif kind in INTENT_EVENTS:

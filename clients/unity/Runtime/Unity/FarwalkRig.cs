@@ -15,6 +15,7 @@ namespace Farwalk
     public sealed class FarwalkRig : MonoBehaviour
     {
         const double ReadingLifeS = 5;
+        const double JumpM = 0.3, JumpRad = 0.8, JumpWithinS = 0.05; // faster than a head moves
 
         /// <summary>Set it before the rig is enabled to use another HTTP/2 handler. It runs on the network thread.</summary>
         public static Func<HttpMessageHandler> MakeHandler;
@@ -108,11 +109,12 @@ namespace Farwalk
         /// <summary>The person has walked out of a shared room: once the rig is disabled, leave no obstacle behind.</summary>
         public void LeaveRoom() => Client?.LeaveRoom();
 
-        /// <summary>Someone else wears the headset now: forget exposure, adaptation, readings and calibration.</summary>
+        /// <summary>Someone else wears the headset now: forget exposure, adaptation, readings, calibration and consent.</summary>
         public void NewPerson()
         {
             Client?.NewPerson();
             (resume, heartRate, skinConductance) = (null, default, default);
+            if (Frame.TimeNs != 0) (resolved.ConsentToRecord, resolved.Person) = (false, "");
             Run(RigPart.Step.NewPerson);
             Events.NewPerson.Invoke();
         }
@@ -135,6 +137,9 @@ namespace Farwalk
         /// <summary>A point of the sidecar's world, whose unit is the person's metre, on the floor of the scene.</summary>
         public Vector3 FromWorldFloor(FloorPoint at) =>
             new Vector3((float)at.X * Scale, Origin.position.y, (float)at.Z * Scale);
+
+        /// <summary>When the tracked head last leapt, as it does when the runtime recentres.</summary>
+        internal double JumpedS { get; private set; } = double.NegativeInfinity;
 
         float Scale => Origin == null ? 1 : Origin.lossyScale.x;
 
@@ -208,11 +213,16 @@ namespace Farwalk
         {
             if (!Bind()) return;
             var (tracked, worn) = XR.Poll();
+            tracked = tracked && XR.Drives(Origin.InverseTransformPoint(Head.position));
             Run(RigPart.Step.Prepare);
 
             double nowS = Time.unscaledTimeAsDouble;
-            Frame.Begin((long)(nowS * 1e9));
             var head = ToRoom(Head);
+            if (tracked && Frame.Head.IsTracked && nowS - Frame.TimeNs * 1e-9 < JumpWithinS
+                && (head.Floor.DistanceTo(Frame.Head.Floor) > JumpM
+                    || Math.Abs(Angles.Wrap(head.YawRad - Frame.Head.YawRad)) > JumpRad))
+                JumpedS = nowS;
+            Frame.Begin((long)(nowS * 1e9));
             (Frame.Head, Frame.Unworn, Frame.OriginEpoch) = (tracked ? head : default, !worn, XR.OriginEpoch);
             if (nowS < heartRate.UntilS) Frame.HeartRateBpm = heartRate.Value;
             if (nowS < skinConductance.UntilS) Frame.SkinConductanceUs = skinConductance.Value;

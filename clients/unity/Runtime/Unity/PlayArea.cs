@@ -30,7 +30,7 @@ namespace Farwalk
 
         public TextAsset RoomFile;
 
-        [Tooltip("Say stop until the room has been aligned to the floor marks or an anchor. For standalone headsets.")]
+        [Tooltip("Say stop until the room has been aligned to the floor marks or an anchor. A standalone headset sets it where need be.")]
         public bool RequireAlignment;
 
         [Tooltip("Where the two floor marks are in the room, in metres.")]
@@ -40,19 +40,20 @@ namespace Farwalk
         public Transform Pointer;
 
         readonly List<Vector3> boundary = new List<Vector3>();
+        Vector3[] trustedBoundary = Array.Empty<Vector3>();
         Tracer tracer;
         Transform anchor;
         FloorPoint? seenA;
         FloorPose alignment;
         uint originEpoch, boundaryEpoch;
-        double steadySinceS;
+        double steadySinceS, distrustedS;
         bool aligned, installed, originMoved, xrWasRunning, toldOfNoBoundary;
 
         /// <summary>What the person should do about the room, for a prompt to show; null if nothing.</summary>
         public string Instruction =>
-            tracer != null ? "Trace the edge of the free floor"
-            : seenA != null ? "Now mark B"
+            seenA != null ? "Now mark B"
             : RequireAlignment && !aligned && anchor == null ? "Align the room: mark A"
+            : tracer != null ? "Trace the edge of the free floor"
             : null;
 
         /// <summary>The trace so far, in the room; null unless tracing.</summary>
@@ -106,6 +107,7 @@ namespace Farwalk
         public void BeginTrace()
         {
             (tracer, installed) = (new Tracer(), false);
+            aligned |= !RequireAlignment; // a new trace lies wherever the origin now is
             Rig.SetRoom(null, alignment);
         }
 
@@ -120,7 +122,9 @@ namespace Farwalk
             double nowS = Time.unscaledTimeAsDouble;
             if (Rig.XR.IsRunning && !xrWasRunning)
             {
-                (xrWasRunning, originMoved) = (true, false);
+                (xrWasRunning, originMoved) = (true, Rig.XR.HasMoved);
+                // Each standalone headset has an origin of its own.
+                RequireAlignment |= Application.isMobilePlatform && (!UsesBoundary || Rig.SettingsInUse.RoomName != "");
                 Rig.Client.Misalign();
                 Restart();
             }
@@ -150,6 +154,8 @@ namespace Farwalk
         void Distrust()
         {
             (aligned, installed, originMoved, tracer, seenA) = (false, false, true, null, null);
+            distrustedS = Time.unscaledTimeAsDouble;
+            Rig.XR.NoteMove();
             Rig.Client?.Misalign();
         }
 
@@ -174,9 +180,14 @@ namespace Farwalk
 
         void UseBoundary(double nowS)
         {
+            bool given = Rig.XR.TryGetBoundary(boundary);
+            // The head leapt and the boundary did not: this runtime leaves it behind when it recentres.
+            bool leapt = !aligned && Math.Abs(Rig.JumpedS - distrustedS) < SettleS;
+            if (given && leapt && boundary.SequenceEqual(trustedBoundary)) return;
             Rig.SetRoom(null, alignment); // first, so that a bad boundary leaves no stale one in force
-            if (Rig.XR.TryGetBoundary(boundary))
+            if (given)
             {
+                trustedBoundary = boundary.ToArray();
                 var corners = boundary.Select(at => alignment.Apply(new FloorPoint(at.x, at.z))).ToArray();
                 Use(new Room(Tracer.Simplified(corners), Obstacles()));
                 return;

@@ -14,6 +14,9 @@ namespace Farwalk
     {
         public const string FileName = "farwalk.json";
 
+        // The same in every scene, or each load would leave the person behind as an obstacle to themselves.
+        static readonly string IdOfThisRun = $"{Guid.NewGuid():N}";
+
         [Tooltip("A PEM certificate to trust instead of the usual ones. It implies TLS.")]
         public string RootCertificateFile = "";
 
@@ -35,7 +38,7 @@ namespace Farwalk
             string path = Locate(FileName);
             if (File.Exists(path)) copy.Apply(File.ReadAllText(path), path);
             if (copy.Token == "") copy.Token = Environment.GetEnvironmentVariable("FARWALK_TOKEN") ?? "";
-            if (copy.WalkerId == "") copy.WalkerId = $"{Guid.NewGuid():N}";
+            if (copy.WalkerId == "") copy.WalkerId = IdOfThisRun;
             if (copy.RootCertificateFile == "") return copy;
             if (copy.Address.StartsWith("http://", StringComparison.OrdinalIgnoreCase))
                 throw new ArgumentException("Address starts with http://, but RootCertificateFile asks for TLS");
@@ -53,11 +56,13 @@ namespace Farwalk
         void Apply(string json, string path)
         {
             // JsonUtility skips what it does not know, and a misspelt RoomName would hide people from each other.
-            var known = new[] { typeof(RigSettings), typeof(Limits), typeof(Features) }
-                .SelectMany(type => type.GetFields()).Select(field => field.Name).ToArray();
-            foreach (Match text in Regex.Matches(json, @"""((?:[^""\\]|\\.)*)""\s*(:?)"))
-                if (text.Groups[2].Value == ":" && !known.Contains(text.Groups[1].Value))
-                    throw new ArgumentException($"{path} has the unknown setting \"{text.Groups[1].Value}\"");
+            Type within = null, next = typeof(RigSettings);
+            foreach (Match token in Regex.Matches(json, @"""((?:[^""\\]|\\.)*)""\s*(:?)|[{}]"))
+                if (token.Value is "{" or "}") within = token.Value == "{" ? next : typeof(RigSettings);
+                else if (token.Groups[2].Value == ":")
+                    next = within?.GetFields().FirstOrDefault(field => field.Name == token.Groups[1].Value)?.FieldType
+                        ?? throw new ArgumentException(
+                            $"{path} has the unknown setting \"{token.Groups[1].Value}\", or has it at the wrong level");
             try
             {
                 JsonUtility.FromJsonOverwrite(json, this);

@@ -38,8 +38,9 @@ namespace Farwalk
 
         void Launch()
         {
-            // A standalone headset has no Python, and uses the address in the settings.
-            if (Application.isMobilePlatform)
+            // A standalone headset has no Python, and people who share a room must share a sidecar.
+            var settings = Rig.SettingsInUse;
+            if (Application.isMobilePlatform || settings.RoomName != "" || settings.Address != new ClientSettings().Address)
             {
                 enabled = false;
                 return;
@@ -47,7 +48,7 @@ namespace Farwalk
             string python = Python == "" ? Sidecar.InstalledPython : Python;
             try
             {
-                sidecar = new Sidecar(python, Options, Rig.SettingsInUse.Token);
+                sidecar = new Sidecar(python, Options, settings.Token);
             }
             catch (Win32Exception)
             {

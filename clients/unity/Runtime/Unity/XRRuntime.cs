@@ -9,13 +9,24 @@ namespace Farwalk
     internal sealed class XRRuntime : IDisposable
     {
         const InputTrackingState Whole = InputTrackingState.Position | InputTrackingState.Rotation;
+        const float ApartM = 0.3f;
+        const int ApartFrames = 90;
+
+        static XRInputSubsystem moved; // static, so that it outlasts a scene
 
         public uint OriginEpoch, BoundaryEpoch;
         readonly List<XRInputSubsystem> found = new List<XRInputSubsystem>();
         XRInputSubsystem input;
+        Vector3? headset;
+        int framesApart;
 
         /// <summary>False on a desktop with no headset.</summary>
         public bool IsRunning => input != null && input.running;
+
+        /// <summary>Whether any scene has called <see cref="NoteMove"/> since the runtime started.</summary>
+        public bool HasMoved => input != null && moved == input;
+
+        public void NoteMove() => moved = input;
 
         /// <summary>A headset that has lost its place may still call itself tracked, with rotation alone.</summary>
         public static bool IsTracked(InputDevice device) =>
@@ -29,8 +40,20 @@ namespace Farwalk
             if (!IsRunning) Find();
             if (input == null) return (true, true);
             var head = InputDevices.GetDeviceAtXRNode(XRNode.Head);
+            headset = head.TryGetFeatureValue(CommonUsages.devicePosition, out Vector3 at) ? at : null;
             return (IsRunning && IsTracked(head),
                 !head.TryGetFeatureValue(CommonUsages.userPresence, out bool worn) || worn);
+        }
+
+        /// <summary>Whether a spot in tracking space is where the headset is. The guard must watch no other.</summary>
+        public bool Drives(Vector3 head)
+        {
+            bool apart = headset is { } at && Angles.Length(at.x - head.x, at.z - head.z) > ApartM;
+            framesApart = apart ? framesApart + 1 : 0;
+            if (framesApart == ApartFrames)
+                Debug.LogWarning("farwalk: the rig's Head does not follow the headset, so it says stop. "
+                    + "Set Head to the tracked camera, and Origin to the XR Origin.");
+            return !apart;
         }
 
         /// <summary>In tracking space.</summary>
@@ -55,8 +78,25 @@ namespace Farwalk
                 input = subsystem;
                 input.trackingOriginUpdated += OnOriginUpdated;
                 input.boundaryChanged += OnBoundaryChanged;
+                KeepToTheStage();
                 return;
             }
+        }
+
+        /// <summary>OpenXR gives its boundary about the stage's centre, so "Floor" must mean the stage.</summary>
+        static void KeepToTheStage()
+        {
+#if FARWALK_OPENXR
+            try
+            {
+                if (UnityEngine.XR.OpenXR.OpenXRSettings.AllowRecentering)
+                    UnityEngine.XR.OpenXR.OpenXRSettings.SetAllowRecentering(false);
+            }
+            catch (DllNotFoundException)
+            {
+                // The package is installed, but this build uses another XR plug-in.
+            }
+#endif
         }
 
         void OnOriginUpdated(XRInputSubsystem _) => OriginEpoch++;

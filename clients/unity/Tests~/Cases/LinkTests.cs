@@ -151,6 +151,22 @@ namespace Farwalk.Tests
         }
 
         [Test]
+        static void ATrialOutlastsAReconnectButConsentDoesNotOutlastThePerson()
+        {
+            var stage = Steered();
+            (stage.Rig.Settings.ConsentToRecord, stage.Rig.Settings.Person) = (true, "p1");
+            stage.Play().Rig.MarkTrial("first");
+            stage.Stand(0.1f).Sidecar.EndStream();
+            Soon(() => stage.Sidecar.Events.Count(told => told.Trial == "first") == 2);
+            True(stage.Sidecar.LastHello.Study.ConsentToRecord);
+            stage.Rig.NewPerson();
+            stage.Sidecar.EndStream();
+            Soon(() => stage.Sidecar.Attempts == 3 && stage.Rig.Client.Welcome != null);
+            True(stage.Sidecar.LastHello.Study is { ConsentToRecord: false, Person: "" });
+            True(!stage.Rig.SettingsInUse.ConsentToRecord);
+        }
+
+        [Test]
         static void EventsKeepTheirPlaceAmongFramesAndAreSentBeforeClosing()
         {
             var stage = Steered().Play();

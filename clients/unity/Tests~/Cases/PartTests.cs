@@ -191,6 +191,18 @@ namespace Farwalk.Tests
         }
 
         [Test]
+        static void TheLauncherStandsDownInASharedRoom()
+        {
+            var stage = new Stage { Lockstep = false };
+            stage.Rig.Settings.RoomName = "hall";
+            var launcher = stage.Rig.gameObject.AddComponent<SidecarLauncher>();
+            launcher.Python = "never run";
+            stage.Play();
+            Soon(() => stage.Rig.Client.Welcome != null);
+            True(!launcher.enabled && Engine.Log.IsEmpty);
+        }
+
+        [Test]
         static void ALauncherWithNoPythonSaysSoAndFallsBackOnTheAddress()
         {
             var stage = new Stage { Lockstep = false };

@@ -243,6 +243,7 @@ namespace Farwalk.Tests
             {
                 (@"{""roomname"": ""hall""}", "unknown setting \"roomname\""), (@"{""Token"": ", "farwalk.json: JSON"),
                 (@"{""Limits"": {""MarginM"": 0}}", "Limits.MarginM"), (@"{""RootCertificateFile"": ""gone.pem""}", "gone.pem"),
+                (@"{""Limits"": {""MarginM"": 0.7}, ""MarginM"": 0.9}", "wrong level"),
             })
             {
                 stage.Rig.enabled = false;

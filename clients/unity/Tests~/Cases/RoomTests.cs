@@ -44,6 +44,62 @@ namespace Farwalk.Tests
         }
 
         [Test]
+        static void ABoundaryThatStaysBehindWhenTheHeadLeapsIsNotBelieved()
+        {
+            var stage = new Stage();
+            stage.Area.Source = Source.RuntimeBoundary;
+            SetBoundary(-3, -3, 3, 3);
+            stage.Play().WalkTo(1, 0).Stand(0.5f);
+            Engine.Recentre(); // but nothing moved
+            Equal(Stop.None, stage.Stand(0.7f).Stop);
+            Recentre(stage);
+            Equal(Stop.Realign, stage.Stand(3).Stop);
+            SetBoundary(-4, -3, 2, 3);
+            Equal(Stop.None, stage.Stand(0.1f).Stop);
+        }
+
+        [Test]
+        static void ASceneLoadKeepsTheWalkerIdAndDoesNotEndARealignStop()
+        {
+            var stage = new Stage().Play().WalkTo(1, 0);
+            string id = stage.Sidecar.LastHello.WalkerId;
+            Recentre(stage);
+            Engine.LoadScene(() => stage = new Stage(headset: false));
+            True(stage.Connected().Stand(2).Stop != Stop.None);
+            Equal(id, stage.Sidecar.LastHello.WalkerId);
+            stage.Area.ConfirmAlignment();
+            Equal(Stop.None, stage.Stand(0.1f).Stop);
+        }
+
+        [Test]
+        static void AStandaloneHeadsetWalksInAGivenRoomOnlyOnceAligned()
+        {
+            var stage = new Stage();
+            Engine.Sleep(standalone: true); // before play, this only picks the platform
+            True(stage.Play().Stop != Stop.None && stage.Area.Instruction.Contains("mark A"));
+        }
+
+        [Test]
+        static void AHeadThatDoesNotFollowTheHeadsetSaysStop()
+        {
+            var stage = new Stage();
+            Stage.Headset["DevicePosition"] = stage.At;
+            Equal(Stop.None, stage.Play().Stop);
+            Stage.Headset["DevicePosition"] = stage.At + Vector3.forward;
+            Equal(Stop.TrackingLost, stage.Stand(2).Stop);
+            LoggedOnce("does not follow the headset");
+        }
+
+        [Test]
+        static void ARoomCanBeTracedAfterRecentring()
+        {
+            var stage = new Stage().Play().WalkTo(1, 0);
+            Recentre(stage);
+            stage.Stand(1).Area.BeginTrace();
+            True(stage.WalkTo(2, 0).Area.Trace.Count > 10);
+        }
+
+        [Test]
         static void WithObstaclesRecentringNeedsAPersonToConfirm()
         {
             var stage = new Stage();

@@ -51,7 +51,7 @@ namespace Farwalk
             while (NextEvent(long.MaxValue) is { } told)
             {
                 unsent.RemoveAll(old => old.KindCase == told.KindCase);
-                if (told.KindCase is not (Kind.Room or Kind.Route or Kind.VirtualWalls)) unsent.Add(told);
+                if (told.KindCase != Kind.Room && !standing.ContainsKey(told.KindCase)) unsent.Add(told);
             }
             return !ReferenceEquals(room, hello.Room);
         }
@@ -103,7 +103,7 @@ namespace Farwalk
             var told = next.Event;
             switch (told.KindCase)
             {
-                case Kind.Route or Kind.VirtualWalls:
+                case Kind.Route or Kind.VirtualWalls or Kind.Trial:
                     standing[told.KindCase] = told;
                     break;
                 case Kind.Room:
@@ -115,6 +115,9 @@ namespace Farwalk
                 case Kind.NewPerson:
                     (hello.Resume, newPersonAfter) = (null, next.AfterSequence);
                     hello.ClearSusceptibility();
+                    if (next.AfterSequence == 0) break;
+                    (hello.Study.ConsentToRecord, hello.Study.Person) = (false, ""); // they were the last person's
+                    standing.Remove(Kind.Trial);
                     break;
             }
             return told;

@@ -143,8 +143,8 @@ namespace Farwalk
             if (Stop != Stop.None) Steering.InForce = Gains.Neutral;
             else Steering.Ramp(live ? Policy.Gains : Gains.Neutral, dtS);
             double windowRad = Steering.WindowYawRad(Policy.Window, clock.LastNs, dtS), yawRad;
-            if (Reset.Active)
-                yawRad = Reset.YawRad(turnRad, dtS);
+            if (Reset.Active) // someone who was told to stop is not ignoring the reset
+                yawRad = Reset.YawRad(turnRad, Stop == Stop.None ? dtS : 0);
             else
             {
                 // The smoothed speed keeps tracker noise from turning the world around a still head.

@@ -84,3 +84,12 @@ namespace UnityEngine.XR
         internal void Raise(bool origin) => (origin ? trackingOriginUpdated : boundaryChanged)?.Invoke(this);
     }
 }
+
+namespace UnityEngine.XR.OpenXR
+{
+    public class OpenXRSettings
+    {
+        public static bool AllowRecentering { get; private set; }
+        public static void SetAllowRecentering(bool allowRecentering, float floorOffset = 1.5f) => AllowRecentering = allowRecentering;
+    }
+}
