@@ -34,6 +34,20 @@ def test_when_the_deferred_work_runs_makes_no_difference(guide):
     np.testing.assert_equal(guide(stroll(), eagerly=True).tolist(), guide(stroll()).tolist())
 
 
+def test_one_walkers_deferred_work_can_wait_for_the_others_frames(models):
+    runs, rows = [], frames(stroll())
+    for answer in (Engine.step, Engine.answer):
+        engine, replies = Engine(models, 3), []
+        for _ in range(3):
+            engine.join(Steering(SQUARE, solved=solved(SQUARE, Limits())))
+        for row in rows.reshape(-1, 1):
+            for row["slot"] in range(3):
+                replies.append(answer(engine, row)["policy"]["gains"].item())
+            engine.catch_up()
+        runs.append(replies)
+    np.testing.assert_allclose(*runs, atol=1e-3)  # a batch's size changes ONNX's rounding
+
+
 def test_the_predicted_path_steers(guide):
     def blind(engine):
         engine.walkers["ignores_path"] = True

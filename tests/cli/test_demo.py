@@ -6,7 +6,10 @@ from farwalk.recording.tables import write_table
 from walking import stroll
 
 
-def test_the_demo_walks_over_grpc_and_its_page_needs_nothing_else(farwalk, tmp_path, tool):
+def test_the_demo_walks_over_grpc_and_its_page_needs_nothing_else(
+    farwalk, tmp_path, tool, monkeypatch
+):
+    monkeypatch.setenv("FARWALK_TOKEN", "meant for another sidecar")
     name = "<img src=x onerror=alert(1)> $a^$"
     write_table({"person": [name] * 900, **stroll(30, 30)}, tmp_path / "walks.csv")
     options = ("--walks", tmp_path / "walks.csv", "--seconds", 45, "--room", "3x3")

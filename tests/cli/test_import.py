@@ -116,6 +116,17 @@ def test_a_column_map_converts_units_and_axes(run, text):
     assert row(columns, 1, "gaze_") == pytest.approx([0, 0, 1])
 
 
+def test_a_map_with_yaw_alone_keeps_the_orientation(run):
+    yaw_alone = MAP | {"head_euler": "-, -, RZ"}
+    columns = run({"log.csv": OWN}, column_map=yaw_alone)
+    assert row(columns, 1, "head_q", "xyzw") == pytest.approx([0, -HALF, 0, HALF])
+
+
+def test_only_uxf_folders_name_the_person(run):
+    columns = run({f"study/{subject}/log.csv": SRANIPAL for subject in ("S001", "S002")})
+    assert len(set(columns["person"])) == 2
+
+
 @pytest.mark.parametrize(
     ("change", "question"),
     [
@@ -126,6 +137,7 @@ def test_a_column_map_converts_units_and_axes(run, text):
         ({"axes": "up up forward"}, "where do the log's x, y and z point?"),
         ({"angle_unit": ""}, "in what unit are angles?"),
         ({"euler_order": ""}, "which turn comes first"),
+        ({"head_quaternion": "PX, PY, PZ, -"}, "needs the columns of x, y, z, w"),
         ({"gaze_frame": ""}, "head's frame or the world's?"),
         ({"head": "PX, PY, Height"}, "no column height"),
         ({"lenght_unit": "m"}, "did you mean length_unit?"),

@@ -40,6 +40,12 @@ def test_it_keeps_the_recorded_pace_and_plots(load, tmp_path):
     assert "percentile" in (tmp_path / "plot.svg").read_text(encoding="utf-8")
 
 
+def test_a_generated_walk_needs_no_file(farwalk, address):
+    options = ("--server", address, "--headsets", 2, "--seconds", 0.5, "--json")
+    status, printed, _ = farwalk("load", "office", *options)
+    assert (status, json.loads(printed)["sent"]) == (0, pytest.approx(90, abs=2))
+
+
 def test_a_missed_target_exits_1(load):
     status, result, error = load("--max-p99-ms", 0, "--seconds", 0.2)
     assert (status, len(result["missed"]), "rtt_p99_ms is" in error) == (1, 1, True)

@@ -70,6 +70,11 @@ def test_a_bad_setting_is_refused_without_showing_a_secret(settings, text, cause
     assert (cause in error, "hunter2" in error) == (True, False)
 
 
+def test_a_mistyped_address_is_named(farwalk):
+    status, _, error = farwalk("serve", "--listen", "127.0..1:50051")
+    assert (status, "not a host's name" in error) == (2, True)
+
+
 def test_the_docs_list_every_setting():
     table = (ROOT / "docs" / "operations.md").read_text(encoding="utf-8")
     names = {option.name for option in get_command(app).commands["serve"].params}

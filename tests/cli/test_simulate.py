@@ -5,8 +5,9 @@ import pytest
 
 from farwalk.client import Client, Pose
 from farwalk.client.sidecar import Sidecar
+from farwalk.recording.tables import write_table
 from farwalk.simulate import suite
-from walking import SQUARE
+from walking import SQUARE, stroll
 
 PLUGIN = """
 from farwalk.steer.plugin import Gains
@@ -48,6 +49,13 @@ def test_a_run_is_seeded_and_writes_a_row_per_walk(simulate, tmp_path):
     rows = list(csv.DictReader((tmp_path / "walks.csv").read_text().splitlines()))
     assert (len(rows), sum(int(row["resets"]) for row in rows)) == (2, result["resets"])
     assert (tmp_path / "report" / "index.html").read_text(encoding="utf-8").count("<svg") == 2
+
+
+def test_the_results_never_replace_the_walks(farwalk, tmp_path):
+    write_table(stroll(), file := tmp_path / "walks.csv")
+    before = file.read_bytes()
+    status, _, error = farwalk("simulate", "--walks", file, "--csv", file)
+    assert (status, "overwrite" in error, file.read_bytes()) == (2, True, before)
 
 
 def test_a_plugin_steers_within_the_limits(simulate):

@@ -46,6 +46,7 @@ def test_a_table_reads_the_same_however_it_is_saved(tmp_path, text):
         ('t_s,head_x\n999,0.5\n"1,001",0.5\n', "a.csv", "thousands or decimals"),
         ("t_s;head_x\n999;0,5\n1.001;0,5\n", "a.csv", "thousands or decimals"),
         ("person,t_s\na,1\na,2\nTotal,3\n", "a.csv", "last row holds totals"),
+        ("person,t_s\n" + "a,1\nb,1\n" * 20, "a.csv", "mixes its recordings"),
         ("t_s,head_x,HEAD_X\n1,2,3\n", "a.csv", "head_x twice"),
         ("t_s,head_x\n1,2,3\n", "a.csv", "Expected 2 columns"),
         (b"t_s\n\xff\n", "a.csv", "utf-8"),
@@ -76,6 +77,12 @@ def test_chunks_are_the_frames_of_the_whole():
     columns["resetting"] = 1.0 * (np.arange(9000) % 1000 < 200)
     recording = Recording("a", "a", columns)
     assert np.concatenate(list(chunks_of(recording))).tobytes() == frames_of(recording).tobytes()
+
+
+def test_time_with_the_headset_off_is_known_from_a_table(tmp_path):
+    (tmp_path / "a.csv").write_text("t_s,unworn\n1,0\n2,1\n3,\n")
+    (recording,) = read_recordings(tmp_path / "a.csv")
+    assert frames_of(recording)["unworn"].tolist() == [0, 1, 0]
 
 
 def test_a_redirected_table_gives_both_poses():

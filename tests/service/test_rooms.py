@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from farwalk.client import RefusedError, Server
-from farwalk.client.connection import connected, send
+from farwalk.client.connection import connected, receive, send
 from farwalk.errors import InputError
 from farwalk.redirect.room import Room, box
 from farwalk.service.rooms import read_named_rooms
@@ -44,6 +44,14 @@ async def test_otherwise_the_first_occupant_sets_the_outline(address):
             await greet(address, "loft", HALL)
         async with connected(Server(address), hello(HALL, walker_id="first"), "loft"):
             assert await greet(address, "loft", HALL)
+
+
+async def test_an_outline_that_is_sent_later_must_agree_too(address):
+    async with connected(Server(address), hello(), "barn"):
+        with pytest.raises(RefusedError, match="conflicts"):  # noqa: PT012
+            async with connected(Server(address), hello(), "barn") as (call, _):
+                await send(call, event(room=write_room(HALL)))
+                await receive(call)
 
 
 async def test_after_a_recentre_the_others_avoid_where_the_person_was(address):

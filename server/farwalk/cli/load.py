@@ -9,7 +9,6 @@ from typing import Annotated, Any
 import typer
 
 from farwalk.cli.shared import JsonOption, RoomOption, TlsRootOption, TokenOption, show
-from farwalk.cli.tables import InputArgument
 from farwalk.errors import InputError, choose
 from farwalk.wire.rpc import DEFAULT_ADDRESS
 
@@ -18,7 +17,14 @@ MAX_SECONDS = 86_400
 
 
 def load(
-    table: InputArgument,
+    table: Annotated[
+        Path,
+        typer.Argument(
+            metavar="INPUT",
+            help="A table, an .mcap recording or a folder of them; or, for a generated walk, "
+            "small, large, office or straight.",
+        ),
+    ],
     server: Annotated[str, typer.Option(metavar="HOST:PORT")] = DEFAULT_ADDRESS,
     headsets: Annotated[
         int, typer.Option(min=1, max=4096, help="With --search, the most to try.")
@@ -62,13 +68,19 @@ def load(
     from farwalk.client.load import Load, Outcome, largest, run_load
     from farwalk.client.load_script import Script
     from farwalk.loop import run_loop
+    from farwalk.recording.frames import chunks_of
     from farwalk.recording.sources import read_sources
+    from farwalk.simulate.choice import generated_recording
     from farwalk.simulate.rooms import room_named
+    from farwalk.simulate.walks import GENERATED
     from farwalk.wire import farwalk_pb2 as pb
     from farwalk.wire.setup import write_room
 
     floor = room_named(room)
-    script = Script((source.chunks() for source in read_sources(table)), floor)
+    if str(table) in GENERATED and not table.exists():
+        script = Script([chunks_of(generated_recording(str(table)))], floor)
+    else:
+        script = Script((source.chunks() for source in read_sources(table)), floor)
     hello = pb.Hello(room=write_room(floor), study=pb.Study(consent_to_record=record))
     target = Server(server, token, tls_root=tls_root)
     job = Load(target, script, hello, seconds, per_room, stay_s or math.inf)

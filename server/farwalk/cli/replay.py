@@ -37,7 +37,7 @@ def replay(
     check_out(out, [table])
     if server and models:
         raise InputError("--models has no effect with --server: give it to `farwalk serve`")
-    recordings = read_sources(table)
+    recordings = list(read_sources(table))
     source = Server(server, token, tls_root=tls_root) if server else load_models(models)
     with progress_bar() as bar:
         task = bar.add_task("Replaying", total=sum(len(one.t_s) for one in recordings))

@@ -16,6 +16,7 @@ from farwalk.cli.shared import (
     progress_bar,
     show,
 )
+from farwalk.cli.tables import check_out
 from farwalk.errors import InputError, choose
 
 if TYPE_CHECKING:
@@ -81,7 +82,6 @@ def simulate(
     if data and not suite:
         raise InputError("--data is for --suite; give a single run a table with --walks")
     from farwalk.predict.model import load_models
-    from farwalk.recording.tables import check_table_name
     from farwalk.redirect.features import Features
     from farwalk.simulate import results
     from farwalk.simulate.choice import gaze_named, walks_named
@@ -110,7 +110,7 @@ def simulate(
         raise InputError("the arc controller needs virtual walls: give --virtual-room")
     loaded = load_models(models)
     if csv:
-        check_table_name(csv)
+        check_out(csv, map(Path, filter(None, (walks, eyes, room, virtual_room))))
     with progress_bar() as bar:
         if suite:
             (out := out or Path("farwalk-suite")).mkdir(parents=True, exist_ok=True)

@@ -26,4 +26,4 @@ def check_out(out: Path, inputs: Iterable[Path]) -> None:
     check_table_name(out)
     for file in inputs:
         if out.exists() and file.exists() and out.samefile(file):
-            raise InputError(f"--out would overwrite the input, {file}")
+            raise InputError(f"writing {out} would overwrite the input, {file}")

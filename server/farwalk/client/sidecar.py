@@ -1,6 +1,7 @@
 """Running a sidecar of one's own, as a child process."""
 
 import json
+import os
 import subprocess
 import sys
 from functools import cached_property
@@ -13,9 +14,15 @@ class Sidecar:
     def __init__(self, *options: str) -> None:
         command = [sys.executable, "-m", "farwalk", "serve", "--listen", "127.0.0.1:0"]
         command += ["--log-level", "warning", *options]
-        self.process = subprocess.Popen(
-            [*command, "--json", "--until-eof"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
-        )
+        command += ["--json", "--until-eof"]
+        # Settings in the environment, such as a token, are meant for the user's own server.
+        environment = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith("FARWALK_") or name == "FARWALK_CACHE_DIR"
+        }
+        pipe = subprocess.PIPE
+        self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment)
 
     @property
     def address(self) -> str:

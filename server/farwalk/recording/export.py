@@ -14,6 +14,7 @@ from farwalk.wire import farwalk_pb2 as pb
 Columns = dict[str, Any]
 
 XYZ, XYZW = ("x", "y", "z"), ("qx", "qy", "qz", "qw")
+FLAGS = ("resetting", "teleported", "unworn")
 SENSORS = {
     "heart_rate_bpm": parts.HEART_RATE,
     "skin_conductance_us": parts.SKIN_CONDUCTANCE,
@@ -35,20 +36,18 @@ def named(stem: str, values: Floats) -> Columns:
 
 def table_of(take: Take) -> Columns:
     """What the headset sent, one row per frame. Columns with nothing in them are left out."""
-    pieces, start = [], 0
+    count = len(take.frames)
     with np.errstate(all="ignore"):  # a client may have sent any numbers
-        for frames in take.chunks():
-            pieces.append(_piece(frames))
-            start += len(frames)
+        pieces = [_piece(frames) for frames in take.chunks()]
     numbers = {name: np.concatenate([piece[name] for piece in pieces]) for name in pieces[0]}
-    t_s, rows = numbers["t_s"], np.arange(start)
+    t_s, rows = numbers["t_s"], np.arange(count)
     latest = np.maximum.accumulate(np.where(numbers.pop("eye_count") > 0, rows, 0))
     latest = np.where(np.abs(t_s - t_s[latest]) <= EYE_HOLD_S, latest, rows)
     numbers |= {name: numbers[name][latest] for name in EYE_COLUMNS}
     return {
-        "person": np.full(start, take.person, object),
-        "recording": np.full(start, take.name, object),
-        "condition": np.full(start, take.hello.study.condition or None, object),
+        "person": np.full(count, take.person, object),
+        "recording": np.full(count, take.name, object),
+        "condition": np.full(count, take.hello.study.condition or None, object),
         "trial": trials_of(take),
         **{name: values for name, values in numbers.items() if not np.isnan(values).all()},
     }
@@ -103,7 +102,7 @@ def _piece(frames: Records) -> Columns:
     columns |= named("room_head", head_m) | named("room_head", head_q)
     for name in ("head_y", "room_head_y"):
         columns[name] = _given(columns[name], present, parts.HEAD_HEIGHT)
-    columns |= {name: 1.0 * frames[name] for name in ("resetting", "teleported", "reset_id")}
+    columns |= {name: 1.0 * frames[name] for name in (*FLAGS, "reset_id")}
     columns |= _newest_eyes(frames)
     body_m = _given(frames["body_m"], present, parts.BODY_POSITION)
     columns |= in_world("body", body_m, _given(frames["body_q"], present, parts.BODY_ORIENTATION))

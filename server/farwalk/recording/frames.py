@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farwalk.jit import Floats, Records
-from farwalk.recording.export import SENSORS, XYZ, XYZW
+from farwalk.recording.export import FLAGS, SENSORS, XYZ, XYZW
 from farwalk.recording.rotations import about, product, rotated
 from farwalk.recording.tables import Recording
 from farwalk.recording.takes import CHUNK_ROWS
@@ -27,7 +27,7 @@ def frames_of(recording: Recording) -> Records:
     latest = np.maximum.accumulate(np.where(timed, frames["sequence"], 0))
     frames["time_ns"] = np.round(np.where(timed, t_s, -_MAX_TIME_S)[latest] * 1e9)
     _add_head(frames, recording)
-    for name in ("resetting", "teleported"):
+    for name in FLAGS:
         frames[name] = _stack(recording, name)[:, 0] > 0
     frames["reset_id"] = np.cumsum(np.diff(frames["resetting"], prepend=0) > 0)
     body_m, body_q = _in_room(frames, recording, "body")

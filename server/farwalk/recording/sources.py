@@ -25,19 +25,20 @@ class Source:
     chunks: Callable[[], Iterator[Records]]  # FRAME rows
 
 
-def read_sources(path: Path) -> list[Source]:
+def read_sources(path: Path) -> Iterator[Source]:
     """A recording is not read as a table here, which would lose eye samples and the Hello."""
     if path.is_dir() or is_take(path):
-        return [_source(take) for take in read_takes(path)]
+        return map(_source, read_takes(path))
     recordings, hello = read_recordings(path), pb.Hello(eye_latency_s=TABLE_EYE_LATENCY_S)
     hello.features.grasp_intent = any(f"{side}_x" in recordings[0].columns for side in SIDES)
-    return [
+    return (
         Source(recording.name, recording.columns["t_s"], hello, partial(chunks_of, recording))
         for recording in recordings
-    ]
+    )
 
 
 def _source(take: Take) -> Source:
+    take.guidance.clear()  # it is most of a recording, and is not played
     times_ns = [pb.WalkRequest.FromString(data).frame.time_ns for data in take.frames]
     latency_s = take.hello.eye_latency_s if take.hello.HasField("eye_latency_s") else None
     hello = pb.Hello(eye_latency_s=latency_s, resume=take.hello.resume)

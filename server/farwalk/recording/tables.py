@@ -16,17 +16,18 @@ from numpy.typing import NDArray
 from farwalk.errors import InputError, choose
 from farwalk.files import replacing
 from farwalk.jit import Floats
-from farwalk.recording.export import table_of
+from farwalk.recording.export import FLAGS, table_of
 from farwalk.recording.settings_files import plain_name
 from farwalk.recording.takes import is_take, read_takes
 from farwalk.recording.text_tables import READ_ERRORS, numbers, only_column, read_text_table
 
 _POSE = ("x", "y", "z", "qx", "qy", "qz", "qw")
+_MAX_PIECES = 10  # a name may come again, but not row by row
 TEXT_COLUMNS = ("person", "recording", "condition", "trial")
 NUMBER_COLUMNS = (
     "t_s",
     *(f"{part}_{a}" for part in ("head", "room_head", "body", "left", "right") for a in _POSE),
-    *("resetting", "teleported", "gaze_x", "gaze_y", "gaze_z", "left_grip", "right_grip"),
+    *(*FLAGS, "gaze_x", "gaze_y", "gaze_z", "left_grip", "right_grip"),
     *("openness_left", "openness_right", "pupil_left_mm", "pupil_right_mm"),
     *("heart_rate_bpm", "skin_conductance_us", "sickness_report", "susceptibility"),
 )
@@ -76,6 +77,8 @@ def _recordings(table: pa.Table, numeric: Sequence[str], path: Path) -> list[Rec
     people = _texts(table, "person", np.full(len(table), path.stem, object), path)
     takes = _texts(table, "recording", people, path)
     changes = np.flatnonzero((takes[1:] != takes[:-1]) | (people[1:] != people[:-1])) + 1
+    if len(changes) > _MAX_PIECES * len({(takes[row], people[row]) for row in (0, *changes)}):
+        raise InputError(f"{path} mixes its recordings: sort it by person, recording and then t_s")
     return [
         Recording(takes[start], people[start], columns).rows(start, stop)
         for start, stop in itertools.pairwise([0, *changes, len(table)])

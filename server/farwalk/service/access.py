@@ -32,6 +32,8 @@ def check_address(settings: Settings, address: str) -> None:
         socket.create_server((ip, port), family=family).close()
     except OSError as error:
         raise InputError(f"cannot listen on {address}: {error.strerror}") from error
+    except UnicodeError as error:
+        raise InputError(f"cannot listen on {address}: {host!r} is not a host's name") from error
 
 
 def tls_for(settings: Settings) -> tuple[grpc.ServerCredentials, ssl.SSLContext] | None:

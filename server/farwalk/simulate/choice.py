@@ -1,4 +1,4 @@
-"""What `--walks`, `--distance` and `--eyes` mean."""
+"""What `--walks`, `--distance`, `--eyes` and a generated INPUT mean."""
 
 import math
 from collections.abc import Sequence
@@ -8,13 +8,16 @@ import numpy as np
 
 from farwalk.errors import InputError
 from farwalk.jit import Floats
-from farwalk.recording.tables import read_recordings
+from farwalk.recording.export import named
+from farwalk.recording.rotations import about
+from farwalk.recording.tables import Recording, read_recordings
 from farwalk.redirect.room import Room
 from farwalk.simulate.eyes import made_up_gaze, recorded_gaze
-from farwalk.simulate.walks import GENERATED, Walk, generate, recorded, repeated
+from farwalk.simulate.walks import GENERATED, TRACK_HZ, Walk, generate, recorded, repeated
 
 GENERATED_WALK_M = 370.0
 USUAL_M = 2000.0
+HEADSET_HZ, HEAD_HEIGHT_M = 90.0, 1.65
 
 
 def generated_walks(
@@ -31,6 +34,20 @@ def generated_walks(
     count = at_least * math.ceil(distance_m / each_m / at_least)
     random = np.random.default_rng([seed, *kind.encode()])
     return [generate(kind, distance_m / count, random, speed_m_per_s, world) for _ in range(count)]
+
+
+def generated_recording(kind: str) -> Recording:
+    """One generated walk with made-up gaze, as a headset would have recorded it."""
+    (walk,) = generated_walks(kind, GENERATED_WALK_M, seed=0)
+    t_s, track_s = (
+        np.arange(0, walk.duration_s, 1 / HEADSET_HZ),
+        np.arange(len(walk.track)) / TRACK_HZ,
+    )
+    x, z, yaw_rad = (np.interp(t_s, track_s, values) for values in walk.track.T[:3])
+    head_m = np.column_stack([x, np.full(len(t_s), HEAD_HEIGHT_M), z])
+    gaze = np.resize(gaze_named("made-up", HEADSET_HZ, seed=0), (len(t_s), 3))
+    columns = named("head", head_m) | named("head", about("y", yaw_rad)) | named("gaze", gaze)
+    return Recording(kind, kind, {"t_s": t_s, **columns})
 
 
 def enough_of(walks: Sequence[Walk], distance_m: float, at_least: int = 1) -> list[Walk]:

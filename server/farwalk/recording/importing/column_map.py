@@ -10,7 +10,7 @@ import numpy as np
 
 from farwalk.errors import InputError
 from farwalk.jit import Floats
-from farwalk.recording.export import Columns, named
+from farwalk.recording.export import FLAGS, Columns, named
 from farwalk.recording.importing.log import Log, direction, positive
 from farwalk.recording.rotations import about, inverse, normalised, product, rotated
 from farwalk.recording.settings_files import plain_name, read_settings
@@ -21,7 +21,7 @@ T = TypeVar("T")
 _PARTS = ("head", "room_head", "body", "left", "right")
 _POSITIVE = ("pupil_left_mm", "pupil_right_mm", "heart_rate_bpm")
 _PLAIN = (
-    *("openness_left", "openness_right", "left_grip", "right_grip", "resetting", "teleported"),
+    *("openness_left", "openness_right", "left_grip", "right_grip", *FLAGS),
     *("skin_conductance_us", "sickness_report", "susceptibility"),
 )
 NAMES = (
@@ -88,12 +88,12 @@ class ColumnMap:
             raise InputError(f"{self._path}: {question}? Set {name} to one of {', '.join(choices)}")
         return choices[given]
 
-    def _columns(self, log: Log, name: str, meaning: str) -> Floats:
-        """A list of columns, as in `meaning`. A dash stands for one that the log lacks."""
+    def _columns(self, log: Log, name: str, meaning: str, lacking: float | None = np.nan) -> Floats:
+        """A list of columns, as in `meaning`. A dash stands for one that is `lacking`."""
         names = [cell.strip(" \"'") for cell in re.split("[,;\t]", self._values[name])]
-        if len(names) != len(meaning):
+        if len(names) != len(meaning) or (lacking is None and "-" in names):
             raise InputError(f"{self._path}: {name} needs the columns of {', '.join(meaning)}")
-        empty = np.full(len(log), np.nan)
+        empty = np.full(len(log), lacking)
         return np.column_stack([empty if n == "-" else log.column(plain_name(n)) for n in names])
 
     def _basis(self, name: str = "axes") -> Floats:
@@ -119,11 +119,11 @@ class ColumnMap:
 
     def _orientation(self, log: Log, part: str) -> Floats | None:
         if (name := f"{part}_quaternion") in self._values:
-            q = self._columns(log, name, "xyzw")
+            q = self._columns(log, name, "xyzw", lacking=None)
         elif (name := f"{part}_euler") in self._values:
             radians = self._answer("angle_unit", "in what unit are angles", _RADIANS)
             order = self._answer("euler_order", "which turn comes first (Unity: zxy)", _ORDERS)
-            angles_rad = self._columns(log, name, "xyz") * radians
+            angles_rad = self._columns(log, name, "xyz", lacking=0.0) * radians
             q = reduce(product, (about(a, angles_rad[:, "xyz".index(a)]) for a in order[::-1]))
         else:
             return None

@@ -36,11 +36,13 @@ class Import:
     def tables(self, paths: Sequence[Path]) -> list[Columns]:
         """One for each recording, in the order of the files."""
         groups: dict[Path, dict[Path, Columns]] = {}
+        people: dict[Path, str] = {}  # where the format's own folders tell
         for path in _logs_among(paths):
             with self._keeping_refusals(path):
                 kind, columns = self._convert(path, paths)
                 self.formats[kind] = self.formats.get(kind, 0) + 1
                 name, trial = path.absolute().with_suffix(""), uxf.trial_of(path)
+                people[path] = uxf.person_of(path.absolute()) if kind == "uxf" else ""
                 if kind == "uxf" and trial:
                     name = name.with_name(trial)
                 elif name in groups:  # walk.csv and walk.txt
@@ -52,7 +54,8 @@ class Import:
             first, columns = next(iter(files.items()))
             with self._keeping_refusals(first):
                 columns = uxf.merged(files) if len(files) > 1 else columns
-                tables.append(self._labelled(columns, first, name.relative_to(root).as_posix()))
+                label = name.relative_to(root).as_posix()
+                tables.append(self._labelled(columns, first, label, people[first] or label))
         return tables
 
     @contextmanager
@@ -95,8 +98,8 @@ class Import:
         check_plausible(filled, path)
         return kind, filled
 
-    def _labelled(self, columns: Columns, path: Path, name: str) -> Columns:
-        person = self.person or uxf.person_of(path.absolute()) or name
+    def _labelled(self, columns: Columns, path: Path, name: str, person: str) -> Columns:
+        person = self.person or person
         if self.person_pattern:
             if not (found := self.person_pattern.search(path.as_posix())):
                 raise InputError(f"{path} does not match --person-pattern")
