@@ -42,17 +42,16 @@ class Engine:
         self.saccade = SaccadePredictor(models.saccade, capacity)
         self.sickness = SicknessPredictor(models.sickness, capacity)
         self.grasp = GraspPredictor(models.grasp, capacity)
-        self.intents = Intents(self.grasp, capacity)
         self.walkers = np.zeros(capacity, WALKER)
         self.steering: dict[int, Steering] = {}
         self._predictors: tuple[Predictor, ...] = (self.path, self.saccade, self.sickness)
         self._eye_latency_s: dict[int, float] = {}
         self._sieves = np.zeros(capacity, SIEVE)
         self.replies = np.zeros(capacity, GUIDANCE)
-        self.replies["grasp_probability"] = math.nan
         self._due = np.zeros(capacity, np.int64)
         self._plans_due = self._paths_due = self._sickness_due = 0
         samples, frames = np.zeros(capacity, SAMPLE), np.zeros(0, FRAME)
+        self.intents = Intents(self.grasp, self._sieves, samples, self.replies)
         estimates = (self.path.estimates, self.saccade.estimates, self.sickness.estimates)
         self._sift = bound(sift, (self._sieves, samples), frames)
         self._follow = bound(follow_walkers, (samples, self.walkers, self._due), frames, 0)
@@ -102,7 +101,7 @@ class Engine:
             if ring[other] == slot:
                 ring[other] = ring[slot]
         del self.steering[slot]
-        self.intents.leave(slot, self.replies)
+        self.intents.leave(slot)
 
     def steer_by(self, slot: int, steering: Steering) -> None:
         """Change a walker's room, limits, methods or virtual walls."""
@@ -160,9 +159,9 @@ class Engine:
         if self.saccade.observe(samples):
             self._infer(self.saccade)
         if self.intents.asking:
-            if self.intents.observe(frames, samples, self._sieves):
+            if self.intents.observe(frames):
                 self._infer(self.grasp)
-            self.intents.conclude(frames, self.replies)
+            self.intents.conclude(frames)
         self._paths_due = self.path.observe(samples)
         self._sickness_due = self.sickness.observe(samples)
         self._plans_due, unplanned = self._follow(frames, self._plans_due)

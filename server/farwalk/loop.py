@@ -1,4 +1,4 @@
-"""The event loop for the sidecar and the load generator."""
+"""The event loop for the sidecar, and for the commands that talk to one."""
 
 import asyncio
 from collections.abc import Coroutine

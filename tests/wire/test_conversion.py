@@ -38,11 +38,9 @@ def test_guidance_survives_the_wire(models, flip):
         pair["slot"][1], pair["head_m"][1] = 1, -pair["head_m"][0]
         sent, back = engine.step(pair)[:1], np.zeros(1, GUIDANCE)
         writer.write(bytes_of(sent), 0)
-        read_guidance(
-            pb.WalkResponse.FromString(writer.response.SerializeToString()).guidance, flip, back[0]
-        )
-        for name in ("policy", "path_x", "path_z", "saccade_probability", "faults"):
+        guidance = pb.WalkResponse.FromString(writer.response.SerializeToString()).guidance
+        read_guidance(guidance, flip, bytes_of(back), 0)
+        for name in ("policy", "path_x", "path_z", "saccade_probability", "faults", "sickness"):
             np.testing.assert_equal(back[name].tolist(), sent[name].tolist())
-        np.testing.assert_equal(back["sickness"]["level"], sent["sickness"]["level"])
     np.testing.assert_allclose(back["path"]["offset_m"], sent["path"]["offset_m"], atol=1e-6)
     assert back["policy"]["crowd"]["count"] == 1

@@ -14,7 +14,7 @@ from farwalk.tracking.angles import yaw_of
 from farwalk.tracking.sample import is_rotation
 from farwalk.wire import farwalk_pb2 as pb
 from farwalk.wire.axes import Axes
-from farwalk.wire.frames import write_pose
+from farwalk.wire.frames import bytes_of, write_pose
 from farwalk.wire.guidance import read_policy
 
 _UNTRACKED = (math.nan,) * 7
@@ -41,6 +41,7 @@ class Headset:
     def __init__(self, room: Room | None, limits: Limits, axes: Axes, shared: bool) -> None:
         self._states = new_redirectors(1, limits, shared)
         self.state: Record = self._states[0]
+        self._policy = bytes_of(self._states["policy"])
         self._flip, self._head = int(axes), np.array(_UNTRACKED)
         self._world_y, self._shared = 0.0, shared
         self.set_room(room)
@@ -68,7 +69,7 @@ class Headset:
         state["world_x"], state["world_z"], state["world_yaw_rad"] = x, flip * z, flip * yaw_rad
 
     def take(self, guidance: pb.Guidance) -> None:
-        read_policy(guidance, self._flip, self.state["policy"])
+        read_policy(guidance, self._flip, self._policy)
 
     def update(self, frame: pb.Frame, head: Pose | None) -> View:
         """Apply one frame, whose time and origin epoch are set; add the head and what was shown."""

@@ -9,7 +9,7 @@ from farwalk.client.connection import Call, Server, connected, receive, send
 from farwalk.jit import Records
 from farwalk.redirect.guidance import GUIDANCE
 from farwalk.wire import farwalk_pb2 as pb
-from farwalk.wire.frames import requests_of
+from farwalk.wire.frames import bytes_of, requests_of
 from farwalk.wire.guidance import read_guidance
 from farwalk.wire.setup import read_axes
 
@@ -27,11 +27,11 @@ async def replay_remotely(
         async with asyncio.timeout(SILENCE_S) as deadline, connected(server, hello) as (call, _):
             for frames in chunks:
                 deadline.reschedule(asyncio.get_running_loop().time() + SILENCE_S)
-                replies = np.zeros(len(frames), GUIDANCE)
+                rows = bytes_of(replies := np.zeros(len(frames), GUIDANCE))
                 writer = asyncio.create_task(_send_all(call, frames, flip))
                 try:
-                    for row in replies:
-                        read_guidance((await receive(call)).guidance, flip, row)
+                    for row in range(len(replies)):
+                        read_guidance((await receive(call)).guidance, flip, rows, row)
                     await writer
                 finally:
                     writer.cancel()

@@ -25,7 +25,7 @@ _ADAPTED_AFTER_S = 180.0
 
 def _served(model: GraspModel, motions: Records, outputs: Floats, learners: Records) -> Records:
     grasps = np.zeros(len(motions), GRASP)
-    adapt(motions, outputs, model.threshold, learners, grasps)
+    adapt(outputs, model.threshold, learners, grasps, motions)
     return grasps
 
 

@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from farwalk.jit import Floats, Records
+from farwalk.jit import Floats, Records, bound
 from farwalk.predict import grasp_features, grasp_reference
-from farwalk.predict.grasp_adaptation import GRASP, LEARNER, adapt, new_learners
-from farwalk.predict.model import Model
+from farwalk.predict.grasp_adaptation import GRASP, LEARNER, TERMS, adapt, new_learners
+from farwalk.predict.model import Batch, Model
 from farwalk.tracking.grasp_motion import HANDS, MOTION
+
+OUTPUT = "logit_and_traits"
 
 
 class Layout(NamedTuple):
@@ -18,12 +20,12 @@ class Layout(NamedTuple):
     version: int
     width: int
     state: np.dtype[np.void]
-    describe: Callable[[Records, Records, Floats], None]
+    describe: Callable[[Records, Floats, Records], None]
 
     def features_of(self, motions: Records) -> Floats:
         """The rows for one hand of one whole recording."""
         rows = np.zeros((len(motions), self.width), np.float32)
-        self.describe(motions, np.zeros(HANDS, self.state), rows)
+        self.describe(np.zeros(HANDS, self.state), rows, motions)
         return rows
 
 
@@ -45,7 +47,7 @@ class GraspModel:
         self._run = model.session.run
 
     def outputs(self, rows: Floats) -> Floats:
-        result: Floats = self._run(["logit_and_traits"], {"features": rows})[0]
+        result: Floats = self._run([OUTPUT], {"features": rows})[0]
         return result
 
 
@@ -53,12 +55,17 @@ class GraspPredictor:
     """It observes MOTION rows, and `estimates` has a GRASP for each of the latest."""
 
     def __init__(self, model: Model, capacity: int) -> None:
-        self._model, hands = GraspModel(model), HANDS * capacity
+        network, hands = GraspModel(model), HANDS * capacity
         self.estimates = np.zeros(hands, GRASP)
-        self._states = np.zeros(hands, self._model.layout.state)
+        self._states = np.zeros(hands, network.layout.state)
         self._learners = np.zeros(hands, LEARNER)  # large, but no memory is used until `clear`
-        self._rows = np.zeros((hands, self._model.layout.width), np.float32)
+        self._batch = Batch(model, hands, network.layout.width, OUTPUT, TERMS)
         self._motions: Records = np.zeros(0, MOTION)
+        self._describe = bound(
+            network.layout.describe, (self._states, self._batch.features), self._motions
+        )
+        fixed = (self._batch.outputs, network.threshold, self._learners, self.estimates)
+        self._adapt = bound(adapt, fixed, self._motions)
 
     def clear(self, slot: int, keep_counts: bool = False) -> None:
         hands = slice(HANDS * slot, HANDS * (slot + 1))
@@ -69,9 +76,9 @@ class GraspPredictor:
 
     def observe(self, motions: Records, /) -> int:
         self._motions = motions
-        self._model.layout.describe(motions, self._states, self._rows)
+        self._describe(motions)
         return len(motions)
 
     def infer(self) -> None:
-        outputs = self._model.outputs(self._rows[: len(self._motions)])
-        adapt(self._motions, outputs, self._model.threshold, self._learners, self.estimates)
+        self._batch.run(len(self._motions))
+        self._adapt(self._motions)

@@ -77,7 +77,7 @@ def _learn(learner: Record, lesson: int, gripped: bool) -> None:
 
 @kernel
 def adapt(
-    motions: Records, outputs: Floats, threshold: float, learners: Records, grasps: Records
+    outputs: Floats, threshold: float, learners: Records, grasps: Records, motions: Records
 ) -> None:
     """From the network's outputs to a GRASP for each MOTION, learning on the way."""
     for row in range(len(motions)):

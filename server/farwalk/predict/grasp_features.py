@@ -104,7 +104,7 @@ def _channels(reach: Record, motion: Record) -> tuple[float, ...]:
 
 
 @kernel
-def describe(motions: Records, reaches: Records, rows: Floats) -> None:
+def describe(reaches: Records, rows: Floats, motions: Records) -> None:
     """Advance each MOTION's REACH, and write its row of FEATURES."""
     for i in range(len(motions)):
         motion = motions[i]

@@ -23,7 +23,7 @@ WINDOW = record(
 
 
 @kernel
-def describe(motions: Records, windows: Records, rows: Floats) -> None:
+def describe(windows: Records, rows: Floats, motions: Records) -> None:
     """Advance each MOTION's WINDOW, and write its row.
 
     The paper's people sat before a screen. Ours turn, so the velocity is along the head's heading,

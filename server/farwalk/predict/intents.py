@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from farwalk.jit import Records
+from farwalk.jit import Records, bound
 from farwalk.predict.grasp import GraspPredictor
 from farwalk.predict.grasp_target import Aim
 from farwalk.predict.pointing import Pointer
 from farwalk.redirect.features import Features
+from farwalk.tracking.frame import FRAME
 from farwalk.tracking.grasp_motion import HANDS, MOTION, sift_hands
 
 
@@ -33,10 +34,18 @@ class Intent:
 
 
 class Intents:
-    def __init__(self, grasp: GraspPredictor, capacity: int) -> None:
+    def __init__(
+        self, grasp: GraspPredictor, sieves: Records, samples: Records, replies: Records
+    ) -> None:
+        """The arrays are the engine's own."""
         self.asking: dict[int, Intent] = {}  # by slot; while it is empty, nothing here need run
-        self._grasp, self._reach = grasp, np.zeros(capacity, bool)
-        self._motions, self._hands = np.zeros(HANDS * capacity, MOTION), 0
+        self._grasp, self._reach = grasp, np.zeros(len(sieves), bool)
+        self._motions, self._hands = np.zeros(HANDS * len(sieves), MOTION), 0
+        self._samples, self._probabilities = samples, replies["grasp_probability"]
+        self._probabilities[:] = math.nan
+        self._slots, self._whose = samples["slot"], self._motions[["hand", "row"]]
+        fixed = (sieves, samples, self._reach, self._motions)
+        self._sift = bound(sift_hands, fixed, np.zeros(0, FRAME))
 
     def join(self, slot: int, features: Features, eye_latency_s: float) -> None:
         if features.gaze_pointing or features.grasp_intent:
@@ -45,10 +54,10 @@ class Intents:
             self._reach[slot] = features.grasp_intent
             self._grasp.clear(slot)
 
-    def leave(self, slot: int, replies: Records) -> None:
+    def leave(self, slot: int) -> None:
         if self.asking.pop(slot, None):
             self._reach[slot] = False
-            replies["grasp_probability"] = math.nan  # `conclude` may not run again to do it
+            self._probabilities[:] = math.nan  # `conclude` may not run again to do it
 
     def forget_person(self, slot: int) -> None:
         """The targets and the counts stay: they belong to the stream."""
@@ -56,29 +65,28 @@ class Intents:
             intent.pointer.forget_person()
             self._grasp.clear(slot, keep_counts=True)
 
-    def observe(self, frames: Records, samples: Records, sieves: Records) -> int:
+    def observe(self, frames: Records) -> int:
         """Move the pointers. Returns how many hands await the grasp predictor's `infer`."""
         reaching, self._hands = False, 0
-        for row, slot in enumerate(samples["slot"].tolist()):
+        for row, slot in enumerate(self._slots[: len(frames)].tolist()):
             if intent := self.asking.get(slot):
                 reaching |= intent.reaches
                 intent.grasps = [None] * HANDS
                 if intent.points or len(intent.pointer.targets):
-                    intent.pointer.observe(frames[row], samples[row])
-        if reaching and (count := sift_hands(frames, samples, sieves, self._reach, self._motions)):
+                    intent.pointer.observe(frames[row], self._samples[row])
+        if reaching and (count := self._sift(frames)):
             self._hands = self._grasp.observe(self._motions[:count])
         return self._hands
 
-    def conclude(self, frames: Records, replies: Records) -> None:
+    def conclude(self, frames: Records) -> None:
         """Give each hand its target, and each GUIDANCE row its probabilities."""
-        probabilities, motions = replies["grasp_probability"], self._motions[: self._hands]
-        probabilities[: len(frames)] = math.nan
-        found = motions["hand"].tolist(), motions["row"].tolist()
-        grasps = self._grasp.estimates[: self._hands].tolist()
-        for hand, row, (probability, intends, count) in zip(*found, grasps, strict=True):
+        self._probabilities[: len(frames)] = math.nan
+        for i in range(self._hands):
+            hand, row = self._whose.item(i)
+            probability, intends, count = self._grasp.estimates.item(i)
             slot, side = divmod(hand, HANDS)
             intent, target_id = self.asking[slot], 0
             if len(intent.pointer.targets):
                 target_id = intent.aims[side].target_id(intent.pointer, frames[row])
-            intent.grasps[side] = Grasp(probability, intends, count, target_id)
-            probabilities[row, side] = probability
+            intent.grasps[side] = Grasp(probability, bool(intends), count, target_id)
+            self._probabilities[row, side] = probability

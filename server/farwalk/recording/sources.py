@@ -39,8 +39,7 @@ def read_sources(path: Path) -> Iterator[Source]:
 
 def _source(take: Take) -> Source:
     take.guidance.clear()  # it is most of a recording, and is not played
-    times_ns = [pb.WalkRequest.FromString(data).frame.time_ns for data in take.frames]
     latency_s = take.hello.eye_latency_s if take.hello.HasField("eye_latency_s") else None
     hello = pb.Hello(eye_latency_s=latency_s, resume=take.hello.resume)
-    hello.features.grasp_intent = True
-    return Source(take.name, np.array(times_ns) / 1e9, hello, take.chunks)
+    hello.features.grasp_intent = take.has_hands
+    return Source(take.name, np.array(take.times_ns) / 1e9, hello, take.chunks)

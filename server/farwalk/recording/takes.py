@@ -39,9 +39,11 @@ class Take:
     name: str
     room_name: str = ""
     whole: bool = False  # it was finished, not cut short
+    has_hands: bool = False
     hello: pb.Hello = field(default_factory=pb.Hello)
     welcome: pb.Welcome = field(default_factory=pb.Welcome)
     frames: list[bytes] = field(default_factory=list)  # WalkRequests
+    times_ns: list[int] = field(default_factory=list)  # of the frames
     events: dict[int, list[pb.Event]] = field(default_factory=dict)  # by the frame that follows
     guidance: list[bytes] = field(default_factory=list)  # WalkResponses; the last few may be lost
     unsent: list[int] = field(default_factory=list)  # frames that were too old for their reply
@@ -65,7 +67,7 @@ class Take:
 
     def chunks(self) -> Iterator[Records]:
         """FRAME rows in slot 0, a few thousand at a time, exactly as the engine got them."""
-        reader, parse = FrameReader(0, self.flip, hands=True), pb.WalkRequest.FromString
+        reader, parse = FrameReader(0, self.flip, self.has_hands), pb.WalkRequest.FromString
         if self.hello.HasField("susceptibility"):
             reader.susceptibility = self.hello.susceptibility
         for start in range(0, len(self.frames), CHUNK_ROWS):
@@ -137,6 +139,8 @@ def _add(take: Take, channel: int | None, data: bytes) -> None:
         kind = request.WhichOneof("kind")
         if kind == "frame":
             take.frames.append(data)
+            take.times_ns.append((frame := request.frame).time_ns)
+            take.has_hands = take.has_hands or frame.HasField("right") or frame.HasField("left")
         elif kind == "event":
             take.events.setdefault(len(take.frames), []).append(request.event)
             if request.event.HasField("new_person"):  # only ever before the first frame

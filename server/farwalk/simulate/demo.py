@@ -1,6 +1,5 @@
 """The demo: a walk through a real sidecar, the same walk unsteered, and a page about both."""
 
-import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +10,7 @@ import numpy as np
 from farwalk.client import Server
 from farwalk.client.headset import Headset
 from farwalk.jit import Records
+from farwalk.loop import run_loop
 from farwalk.predict.model import load_models
 from farwalk.recording.tables import read_recordings
 from farwalk.redirect.features import Features
@@ -65,7 +65,7 @@ class Demo:
     def run(self, address: str, page: Path, progress: Callable[[float], object]) -> dict[str, Any]:
         """`progress` gets each share of the work as it is done."""
         trial, people = self._trial, self._people
-        traces = asyncio.run(
+        traces = run_loop(
             walk_remotely(
                 Server(address), trial, people, lambda n: progress(n / len(people.tracks))
             )

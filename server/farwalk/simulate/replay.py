@@ -1,6 +1,5 @@
 """Open-loop replay: recorded frames through the engine, here or on a server, and a row for each."""
 
-import asyncio
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
@@ -10,6 +9,7 @@ from farwalk.client.connection import Server
 from farwalk.client.replay import replay_remotely
 from farwalk.engine import Engine
 from farwalk.jit import Records
+from farwalk.loop import run_loop
 from farwalk.predict.model import Models
 from farwalk.recording.sources import Source
 from farwalk.redirect.guidance import GUIDANCE
@@ -59,7 +59,7 @@ def replay(recordings: Sequence[Source], through: Models | Server, progress: Pro
                 keep(replies)
 
     if isinstance(through, Server):
-        asyncio.run(ask(through))
+        run_loop(ask(through))
     else:
         engine = Engine(through)
         for recording in recordings:

@@ -43,7 +43,7 @@ MOTION = record(
 
 @kernel
 def sift_hands(
-    frames: Records, samples: Records, sieves: Records, asked: Records, motions: Records
+    sieves: Records, samples: Records, asked: Records, motions: Records, frames: Records
 ) -> int:
     """Write a MOTION for each sound hand of the slots that `asked`, and return how many."""
     count = 0
@@ -90,6 +90,6 @@ def sift_hands(
 def motions_of(frames: Records) -> list[Records]:
     """The MOTION rows of one whole recording in slot 0: an array for each hand that it has."""
     motions = np.zeros(HANDS * len(frames), MOTION)
-    count = sift_hands(frames, samples_of(frames), np.zeros(1, SIEVE), np.ones(1, bool), motions)
+    count = sift_hands(np.zeros(1, SIEVE), samples_of(frames), np.ones(1, bool), motions, frames)
     motions = motions[:count]
     return [motions[motions["hand"] == side] for side in np.unique(motions["hand"])]

@@ -3,31 +3,33 @@
 import math
 import struct
 from collections.abc import MutableSequence
+from operator import attrgetter
 
-import numpy as np
-
-from farwalk.jit import Record
 from farwalk.redirect.guidance import GAINS, GUIDANCE, MAX_NEIGHBOURS, NEIGHBOUR, POLICY, WINDOW
 from farwalk.tracking.forecast import PATH, PATH_MODES, PATH_STEPS, SICKNESS
 from farwalk.wire import farwalk_pb2 as pb
 from farwalk.wire.layout import flat_format
 
 _HEAD = struct.Struct(flat_format(GUIDANCE, before="policy"))
+_POLICY = struct.Struct(flat_format(POLICY, before="crowd") + "q")  # and the count of neighbours
 _PLAN = struct.Struct(flat_format(GAINS) + "dqq")  # and the standby heading, reset and hold
 _WINDOW = struct.Struct(flat_format(WINDOW))
 _NEIGHBOUR = struct.Struct(flat_format(NEIGHBOUR))
 _PATH = struct.Struct(flat_format(PATH))
 _SICKNESS = struct.Struct(flat_format(SICKNESS))
+_GRASPS = struct.Struct("dd")
 _POLICY_HEAD = flat_format(POLICY, before="gains")
 # A row's parts that seldom change stay bytes, which are quick to compare with the last ones.
 _ROW = struct.Struct(
     f"{_HEAD.format}{_POLICY_HEAD}{_PLAN.size}s{_WINDOW.size}sq"
     f"{MAX_NEIGHBOURS * _NEIGHBOUR.size}s{_PATH.size}s{_SICKNESS.size}s"
 )
-_ROW_BYTES = GUIDANCE.itemsize
+_ROW_BYTES, _PATH_AT = GUIDANCE.itemsize, _HEAD.size + POLICY.itemsize
 _FAULTS = (pb.FAULT_TIME, pb.FAULT_HEAD, pb.FAULT_JUMP, pb.FAULT_EYE, pb.FAULT_SENSOR)  # by bit
 _WRITES_PER_MESSAGE = 128
 _SICKNESS_FIELDS = SICKNESS.names or ()
+_sickness_of = attrgetter(*_SICKNESS_FIELDS)
+_NO_SICKNESS = (*[math.nan] * 4, *_sickness_of(pb.Sickness())[4:])  # the four levels come first
 
 
 class GuidanceWriter:
@@ -139,56 +141,49 @@ class GuidanceWriter:
                 setattr(sickness, name, value)
 
 
-def read_policy(guidance: pb.Guidance, flip: int, policy: Record) -> None:
-    """Write the part of a message that a redirector acts on into a POLICY."""
+def read_policy(guidance: pb.Guidance, flip: int, into: memoryview, start: int = 0) -> None:
+    """Write the part of a message that a redirector acts on into the bytes of a POLICY."""
     gains, window, has = guidance.gains, guidance.window, guidance.HasField
-    others = [
-        (n.position_m.x, flip * n.position_m.z, n.velocity_m_per_s.x, flip * n.velocity_m_per_s.z,
-         n.uncertainty_m)
-        for n in guidance.neighbours[:MAX_NEIGHBOURS]
-    ]  # fmt: skip
-    policy["received"], policy["time_ns"], policy["hold"] = True, guidance.time_ns, guidance.hold
+    others = guidance.neighbours[:MAX_NEIGHBOURS]
     # A gain of 0 is a field that was left out; the redirector takes NaN as neutral.
-    policy["gains"] = (
-        gains.translation or math.nan,
-        gains.rotation_left or math.nan,
-        gains.rotation_right or math.nan,
+    # fmt: off
+    _POLICY.pack_into(
+        into, start, True, guidance.time_ns, gains.translation or math.nan,
+        gains.rotation_left or math.nan, gains.rotation_right or math.nan,
         gains.curvature_rad_per_m,
+        guidance.standby_heading_rad if has("standby_heading_rad") else math.nan,
+        guidance.reset_after_id if has("reset_after_id") else -1, guidance.hold,
+        window.id, window.start_ns, window.end_ns, window.total_deg, len(others),
     )
-    policy["standby_heading_rad"] = (
-        guidance.standby_heading_rad if has("standby_heading_rad") else math.nan
-    )
-    policy["reset_after_id"] = guidance.reset_after_id if has("reset_after_id") else -1
-    policy["window"] = (window.id, window.start_ns, window.end_ns, window.total_deg)
-    crowd = policy["crowd"]
-    crowd["count"] = len(others)
-    if others:
-        crowd["others"][: len(others)] = others
+    # fmt: on
+    for i, other in enumerate(others):
+        position, velocity = other.position_m, other.velocity_m_per_s
+        values = (position.x, flip * position.z, velocity.x, flip * velocity.z, other.uncertainty_m)
+        _NEIGHBOUR.pack_into(into, start + _POLICY.size + i * _NEIGHBOUR.size, *values)
 
 
-def read_guidance(guidance: pb.Guidance, flip: int, row: Record) -> None:
-    """Write a whole message into a blank GUIDANCE row."""
-    has, path, sickness = guidance.HasField, guidance.path, guidance.sickness
-    read_policy(guidance, flip, row["policy"])
-    row["sequence"], row["set_aside_frames"] = guidance.sequence, guidance.set_aside_frames
-    row["faults"] = sum(1 << bit for bit, fault in enumerate(_FAULTS) if fault in guidance.faults)
-    row["room_solved"] = guidance.room_solved
-    row["path_x"] = path.end_m.x if has("path") else math.nan
-    row["path_z"] = flip * path.end_m.z if has("path") else math.nan
-    row["saccade_probability"] = (
-        guidance.saccade_probability if has("saccade_probability") else math.nan
-    )
+def read_guidance(guidance: pb.Guidance, flip: int, rows: memoryview, row: int) -> None:
+    """Write a whole message into a blank row, in the bytes of a GUIDANCE array."""
+    has, start, end_x, end_z = guidance.HasField, row * _ROW_BYTES, math.nan, math.nan
+    read_policy(guidance, flip, rows, start + _HEAD.size)
     if has("path"):
-        into = row["path"]
-        into["valid"], into["radius_m"] = True, path.radius_m
-        into["probability"] = [one.probability for one in path.trajectories]
-        offsets_m = np.array([list(one.offsets_m) for one in path.trajectories])
-        into["offset_m"] = offsets_m.reshape(PATH_MODES, PATH_STEPS, 2) * (1, flip)
-    row["grasp_probability"] = (
-        guidance.left_grasp.probability if has("left_grasp") else math.nan,
-        guidance.right_grasp.probability if has("right_grasp") else math.nan,
+        path = guidance.path
+        end_x, end_z, ways = path.end_m.x, flip * path.end_m.z, path.trajectories[:]
+        offsets_m = [value for way in ways for value in way.offsets_m[:]]
+        if flip < 0:
+            offsets_m[1::2] = [-z for z in offsets_m[1::2]]
+        chances = [way.probability for way in ways]
+        _PATH.pack_into(rows, start + _PATH_AT, True, *chances, *offsets_m, 0, 0, path.radius_m)
+    faults = sum(1 << _FAULTS.index(fault) for fault in guidance.faults[:] if fault in _FAULTS)
+    saccade = guidance.saccade_probability if has("saccade_probability") else math.nan
+    # fmt: off
+    _HEAD.pack_into(
+        rows, start, guidance.sequence, faults, guidance.set_aside_frames, guidance.room_solved,
+        end_x, end_z, saccade,
     )
-    row["sickness"] = tuple(getattr(sickness, name) for name in _SICKNESS_FIELDS)
-    if not has("sickness"):
-        for name in ("level", "low", "high", "in_a_minute"):
-            row["sickness"][name] = math.nan
+    # fmt: on
+    sickness = _sickness_of(guidance.sickness) if has("sickness") else _NO_SICKNESS
+    _SICKNESS.pack_into(rows, start + _PATH_AT + _PATH.size, *sickness)
+    left = guidance.left_grasp.probability if has("left_grasp") else math.nan
+    right = guidance.right_grasp.probability if has("right_grasp") else math.nan
+    _GRASPS.pack_into(rows, start + _ROW.size, left, right)
