@@ -41,12 +41,17 @@ async def record(table: Path, folder: Path) -> None:
             pass
 
 
-def times_s(seconds: float, folder: Path) -> dict[str, float]:
+def write_log(path: Path, seconds: float) -> None:
+    """A walk round a circle, as UXF would log it."""
     t_s = np.arange(0, seconds, 1 / 90)
-    log, table, out = folder / "head_T001.csv", folder / "walk.parquet", folder / "out.csv"
     pose = {"pos_x": np.sin(t_s / 2), "pos_y": 0 * t_s + 1.6, "pos_z": np.cos(t_s / 2)}
     turn = {"rot_x": 0 * t_s, "rot_y": np.degrees(t_s / 2) % 360, "rot_z": 0 * t_s}
-    write_table({"time": t_s, **pose, **turn}, log)
+    write_table({"time": t_s, **pose, **turn}, path)
+
+
+def times_s(seconds: float, folder: Path) -> dict[str, float]:
+    log, table, out = folder / "head_T001.csv", folder / "walk.parquet", folder / "out.csv"
+    write_log(log, seconds)
     cpu_s("import", log, "--out", table)
     asyncio.run(record(table, folder / "takes"))
     (take,) = (folder / "takes").iterdir()

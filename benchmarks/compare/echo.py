@@ -4,8 +4,9 @@ It prints its address, and stops when its standard input closes.
 """
 
 import asyncio
+import json
 import os
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from typing import Any
 
 import grpc
@@ -15,10 +16,11 @@ from farwalk.service.server import GRPC_OPTIONS
 from farwalk.wire import farwalk_pb2 as pb
 from farwalk.wire.rpc import SERVICE
 
+Requests = AsyncIterator[pb.WalkRequest]
+Responses = AsyncIterator[pb.WalkResponse]
 
-async def walk(
-    requests: AsyncIterator[pb.WalkRequest], _: object
-) -> AsyncIterator[pb.WalkResponse]:
+
+async def echo(requests: Requests, _: object) -> Responses:
     async for request in requests:
         if request.HasField("frame"):
             frame = request.frame
@@ -27,17 +29,17 @@ async def walk(
             yield pb.WalkResponse(welcome={})
 
 
-async def main() -> None:
+async def serve(walk: Callable[[Requests, object], Responses]) -> None:
     server = grpc.aio.server(options=GRPC_OPTIONS)
     codec: tuple[Any, Any] = (pb.WalkRequest.FromString, pb.WalkResponse.SerializeToString)
     methods: dict[str, Any] = {"Walk": grpc.stream_stream_rpc_method_handler(walk, *codec)}
     server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(SERVICE, methods)])
     port = server.add_insecure_port("127.0.0.1:0")
     await server.start()
-    print(f"127.0.0.1:{port}", flush=True)
+    print(json.dumps({"address": f"127.0.0.1:{port}"}), flush=True)
     await asyncio.to_thread(os.read, 0, 1)
     await server.stop(0)
 
 
 if __name__ == "__main__":
-    run_loop(main())
+    run_loop(serve(echo))

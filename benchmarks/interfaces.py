@@ -1,0 +1,216 @@
+"""Time what users call, other than the stream, on a small and a large input. Linux only.
+
+usage: interfaces.py TABLE [PART ...]
+
+TABLE should be recorded at 90 Hz, with gaze. The parts are start, memory, files, simulate, train,
+client and rooms. Commands run as a user runs them, with a warm cache. Each figure is the median
+of three runs.
+"""
+
+import asyncio
+import math
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+import psutil
+import pyarrow.parquet
+from scaling import record, write_log
+
+from farwalk.cli.main import app
+from farwalk.client import Client, EyeSample, Pose, Room, Server
+from farwalk.client.load import Load, run_load
+from farwalk.client.load_script import Script
+from farwalk.client.sidecar import Sidecar
+from farwalk.loop import run_loop
+from farwalk.recording.sources import read_sources
+from farwalk.recording.tables import write_table
+from farwalk.redirect.limits import Limits
+from farwalk.steer.field import solve
+from farwalk.steer.field_cache import solved
+from farwalk.wire import farwalk_pb2 as pb
+from farwalk.wire.setup import write_room
+
+RUNS, RATE_HZ = 3, 90
+MINUTES = (1, 30)
+SQUARE = Room.rectangle(6, 6)
+_AROUND_RAD = np.linspace(0, math.tau, 1000, endpoint=False)
+_RADII_M = 3.4 + 0.1 * np.sin(25 * _AROUND_RAD)
+WAVY = Room(np.column_stack([_RADII_M * np.sin(_AROUND_RAD), _RADII_M * np.cos(_AROUND_RAD)]))
+
+Rows = Iterator[tuple[str, str]]
+
+
+def wall_s(work: Callable[[], object]) -> float:
+    def once() -> float:
+        start_s = time.perf_counter()
+        work()
+        return time.perf_counter() - start_s
+
+    return median(once() for _ in range(RUNS))
+
+
+def command_s(*arguments: object) -> float:
+    command = [sys.executable, "-m", "farwalk", *map(str, arguments)]
+    return wall_s(lambda: subprocess.run(command, check=True, capture_output=True))
+
+
+def start(table: Path, folder: Path) -> Rows:
+    yield "`farwalk --help`", f"{command_s('--help'):.2f} s"
+    names = [one.name or getattr(one.callback, "__name__", "") for one in app.registered_commands]
+    slowest_s = max(command_s(name, "--help") for name in names)
+    yield "The slowest command's `--help`", f"{slowest_s:.2f} s"
+    ready_s = []
+    for _ in range(RUNS):
+        start_s = time.perf_counter()
+        with Sidecar() as sidecar:
+            assert sidecar.address
+            ready_s.append(time.perf_counter() - start_s)
+    yield "`serve`, until ready", f"{median(ready_s):.2f} s"
+    yield "`demo`", f"{command_s('demo', '--out', folder):.1f} s"
+
+
+def _load(table: Path, sidecar: Sidecar, room: Room, per_room: int = 1) -> Load:
+    script = Script((source.chunks() for source in read_sources(table)), room)
+    solved(room, Limits())
+    return Load(Server(sidecar.address), script, pb.Hello(room=write_room(room)), 5, per_room)
+
+
+def memory(table: Path, folder: Path) -> Rows:
+    """The peak of the resident memory, which includes the libraries."""
+    peaks_mb, counts = [], (1, 64)
+    for _ in range(RUNS):
+        with Sidecar() as sidecar:
+            load, status = (
+                _load(table, sidecar, SQUARE),
+                Path(f"/proc/{sidecar.process.pid}/status"),
+            )
+            for count in counts:
+                run_loop(run_load(load, count))
+                peak_kb = status.read_text(encoding="ascii").partition("VmHWM:")[2].split()[0]
+                peaks_mb.append(int(peak_kb) * 1024 / 1e6)
+    one_mb, many_mb = np.median(np.reshape(peaks_mb, (RUNS, 2)), axis=0)
+    each_mb = (many_mb - one_mb) / (counts[1] - 1)
+    yield "Peak memory, 1 and 64 headsets", f"{one_mb:.0f} and {many_mb:.0f} MB: {each_mb:.2f} each"
+
+
+def files(table: Path, folder: Path) -> Rows:
+    whole, out = pyarrow.parquet.read_table(table), folder / "out.parquet"
+    hands = [name for name in whole.column_names if name.startswith(("left_", "right_"))]
+    times_s: dict[str, list[float]] = {}
+    with Sidecar() as sidecar:
+        for minutes in MINUTES:
+            part, here = whole.slice(0, 60 * minutes * RATE_HZ), folder / str(minutes)
+            columns = dict(zip(part.column_names, part.columns, strict=True))
+            write_table(columns, with_hands := here / "hands.parquet")
+            columns = {name: columns[name] for name in columns.keys() - hands}
+            write_table(columns, parquet := here / "walks.parquet")
+            write_table(columns, csv := here / "walks.csv")
+            write_log(log := here / "head_T001.csv", 60 * minutes)
+            walk = here / "walk.parquet"
+            commands = {
+                "`import` a log": ("import", log, "--out", walk),
+                "`replay` Parquet": ("replay", parquet, "--out", out),
+                "`replay` CSV to CSV": ("replay", csv, "--out", folder / "out.csv"),
+                "`replay` with a hand": ("replay", with_hands, "--out", out),
+                "`replay --server`": ("replay", parquet, "--out", out, "--server", sidecar.address),
+                "`replay` a recording": ("replay", here / "takes", "--out", out),
+                "`export` a recording": ("export", here / "takes", "--out", out),
+                "`report` a table": ("report", here / "takes", "--out", out),
+            }
+            for name, command in commands.items():
+                times_s.setdefault(name, []).append(command_s(*command))
+                if command[0] == "import":
+                    asyncio.run(record(walk, here / "takes"))
+            (take,) = (here / "takes").iterdir()
+            page_s = command_s("report", take, "--out", folder / "page.html")
+            times_s.setdefault("`report` a page", []).append(page_s)
+    for name, (short_s, long_s) in times_s.items():
+        pace = 60 * MINUTES[1] / long_s
+        yield (
+            f"{name}, 1 and 30 minutes",
+            f"{short_s:.1f} and {long_s:.1f} s: {pace:,.0f} x real time",
+        )
+
+
+def simulate(table: Path, folder: Path) -> Rows:
+    corners = "\n".join(f"{x:.5f}, {z:.5f}" for x, z in WAVY.outline)
+    (folder / "wavy.txt").write_text(f"outline\n{corners}", encoding="utf-8")
+    for name, options in (
+        ("100 m", ("--distance", 100)),
+        ("2 km", ()),
+        ("2 km among 16 people in 20 x 20 m", ("--people", 16, "--room", "20x20")),
+        ("2 km with 1,000 corners", ("--room", folder / "wavy.txt")),
+    ):
+        yield f"`simulate` {name}", f"{command_s('simulate', *options):.1f} s"
+
+
+def train(table: Path, folder: Path) -> Rows:
+    whole = pyarrow.parquet.read_table(table)
+    for command in (("evaluate",), ("train", "--epochs", 1, "--out", folder)):
+        times_s = []
+        for minutes in (30, 300):
+            pyarrow.parquet.write_table(
+                whole.slice(0, 60 * minutes * RATE_HZ), folder / "a.parquet"
+            )
+            times_s.append(command_s(command[0], "saccade", folder / "a.parquet", *command[1:]))
+        label = f"`{command[0]} saccade`, 30 and 300 minutes"
+        yield label, f"{times_s[0]:.1f} and {times_s[1]:.1f} s"
+
+
+def client(table: Path, folder: Path) -> Rows:
+    with Sidecar() as sidecar:
+        for room in (SQUARE, WAVY):
+            solved(room, Limits())
+            with Client(sidecar.address, room) as walker:
+                times_s = []
+                for frame in range(8 * RATE_HZ):  # at 1 m/s, straight into a reset
+                    head = Pose.upright((0.0, 1.6, min(frame / RATE_HZ - 2, 2.6)), 0.0)
+                    time_ns, start_s = frame * 10**9 // RATE_HZ, time.perf_counter()
+                    walker.update(time_ns, head, eyes=[EyeSample(time_ns, (0, 0, 1))])
+                    times_s.append(time.perf_counter() - start_s)
+                    time.sleep(1 / RATE_HZ)
+            middle_us, most_us = 1e6 * np.percentile(times_s, [50, 100])
+            label = f"Python `Client.update`, {len(room.outline):,} corners"
+            yield label, f"{middle_us:.0f} µs, at most {most_us:,.0f}"
+
+
+def rooms(table: Path, folder: Path) -> Rows:
+    solve(Room.rectangle(2, 2), Limits())
+    plain_s, wavy_s = (wall_s(partial(solve, room, Limits())) for room in (SQUARE, WAVY))
+    yield "Solving 36 m² with 4 and 1,000 corners", f"{plain_s:.1f} and {wavy_s:.1f} s"
+    with Sidecar() as sidecar:
+        process = psutil.Process(sidecar.process.pid)
+
+        def cpu_s(load: Load) -> float:
+            before_s = sum(process.cpu_times()[:2])
+            answered = run_loop(run_load(load, 32)).figures["answered"]
+            return float(sum(process.cpu_times()[:2]) - before_s) / int(answered)
+
+        cases = ((SQUARE, 1), (WAVY, 1), (SQUARE, 4), (Room.rectangle(20, 20), 32))
+        loads = [_load(table, sidecar, *case) for case in cases]
+        runs = np.array([[cpu_s(load) for load in loads] for _ in range(RUNS)])
+    ratios = np.median(runs[:, 1:] / runs[:, :1], axis=0)
+    for name, ratio in zip(("1,000 corners", "rooms of 4", "one room"), ratios, strict=True):
+        yield f"CPU per frame, 32 headsets, {name}", f"{ratio:.2f} x that of private squares"
+
+
+PARTS = {part.__name__: part for part in (start, memory, files, simulate, train, client, rooms)}
+
+
+def main(table: str, *names: str) -> None:
+    print("| What | Takes |\n|---|---|")
+    for name in names or PARTS:
+        with tempfile.TemporaryDirectory() as folder:
+            for label, figure in PARTS[name](Path(table), Path(folder)):
+                print(f"| {label} | {figure} |", flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
