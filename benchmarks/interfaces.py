@@ -63,8 +63,7 @@ def command_s(*arguments: object) -> float:
 
 def start(table: Path, folder: Path) -> Rows:
     yield "`farwalk --help`", f"{command_s('--help'):.2f} s"
-    names = [one.name or getattr(one.callback, "__name__", "") for one in app.registered_commands]
-    slowest_s = max(command_s(name, "--help") for name in names)
+    slowest_s = max(command_s(command.name, "--help") for command in app.registered_commands)
     yield "The slowest command's `--help`", f"{slowest_s:.2f} s"
     ready_s = []
     for _ in range(RUNS):

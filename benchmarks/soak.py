@@ -57,8 +57,6 @@ def main() -> None:
     parser.add_argument("--headsets", default="32")
     options = parser.parse_args()
     memory_mb = []
-    with Sidecar() as first:  # a process that has compiled the kernels stays larger
-        assert first.address
     with tempfile.TemporaryDirectory() as folder:
         with Sidecar("--http-listen", "127.0.0.1:0", "--record", folder) as sidecar:
             command = [sys.executable, "-m", "farwalk", "load", options.walks, "--json", "--record"]

@@ -49,11 +49,21 @@ def source_digest(module: str) -> str:
     return hashlib.sha256("".join([text, *imported]).encode()).hexdigest()[:16]
 
 
+def kernels_of(module: str) -> Path:
+    """The folder of a module's compiled kernels."""
+    return cache_folder() / "kernels" / source_digest(module)
+
+
+def can_keep_kernels() -> bool:
+    folder = cache_folder() / "kernels"
+    return os.access(folder, os.W_OK) or not folder.is_dir()
+
+
 def _compile(function: F, **options: Any) -> F:
-    usual, folder = numba.config.CACHE_DIR, cache_folder() / "kernels"
-    numba.config.CACHE_DIR = str(folder / source_digest(function.__module__))
+    usual = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(kernels_of(function.__module__))
     try:
-        writable = os.access(folder, os.W_OK) or not folder.is_dir()
+        writable = can_keep_kernels()
         jit = numba.njit(cache=writable, error_model="numpy", no_cfunc_wrapper=True, **options)
         compiled = jit(function)
         if not writable:

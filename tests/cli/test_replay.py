@@ -62,6 +62,11 @@ def test_position_alone_predicts_a_path_and_reports_alone_a_sickness(replay):
     assert (ride["path_x"], ride["sickness"]) == (None, pytest.approx(12, abs=1))
 
 
+def test_a_missing_input_is_named(farwalk, tmp_path):
+    status, _, error = farwalk("replay", tmp_path / "walks", "--out", tmp_path / "out.csv")
+    assert (status, "no such file" in error) == (2, True)
+
+
 def test_mistakes_exit_2_and_keep_the_input(farwalk, tmp_path):
     table = tmp_path / "in.csv"
     write_table(stroll(1), table)

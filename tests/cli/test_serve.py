@@ -94,6 +94,7 @@ def test_sigterm_finishes_the_recordings_and_the_log_is_json_without_poses(tmp_p
             server.terminate()
             log = server.stderr.read().decode()
     lines = [json.loads(line) for line in log.splitlines() if line.startswith("{")]
+    lines = [line for line in lines if not line["event"].startswith("compiling")]
     assert [line["event"] for line in lines][:4] == [
         "ready",
         "stream began",

@@ -31,9 +31,10 @@ def farwalk() -> None:
     """Redirected walking for Unity and OpenXR apps: walk far in a small room."""
 
 
-for command in (demo, serve, simulate, replay, load, report, export, train, evaluate, eye, capture):
-    app.command()(command)
-app.command("import")(import_logs)
+COMMANDS = (demo, serve, simulate, replay, load, report, export, train, evaluate, eye, capture)
+for name, command in (*((one.__name__, one) for one in COMMANDS), ("import", import_logs)):
+    # Given outright, the summary is wrapped in the list of commands instead of cut short.
+    app.command(name, short_help=(command.__doc__ or "").partition("\n")[0])(command)
 
 
 def main() -> None:

@@ -59,7 +59,9 @@ def train(
     from farwalk.train.job import TrainJob
 
     if not all(map(find_spec, ("torch", "onnx", "sklearn"))):
-        raise InputError("training needs the `train` extra: pip install 'farwalk[train]'")
+        raise InputError(
+            "training needs the `train` extra: in farwalk's folder, run pip install '.[train]'"
+        )
     run = command_for("train", model, also=("eye",))
     if not data and model != "eye":
         raise InputError(f"missing DATA: give the tables to train {model} on")

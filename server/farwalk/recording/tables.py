@@ -59,6 +59,8 @@ def read_recordings(path: Path, extra_columns: tuple[str, ...] = ()) -> list[Rec
     if path.is_dir() or is_take(path):
         tables = (_arrow(table_of(take)) for take in read_takes(path))
         return [recording for table in tables for recording in _recordings(table, numeric, path)]
+    if not path.exists():
+        raise InputError(f"cannot read {path}: there is no such file")
     read = choose("table format", path.suffix.lower(), _READERS)
     try:
         table = read(path, {*numeric, *TEXT_COLUMNS})

@@ -22,7 +22,7 @@ from farwalk.service.hub import Hub
 from farwalk.service.rpc import serve_walk
 from farwalk.service.settings import Settings
 from farwalk.service.stream import LAST_WORDS_S, Context
-from farwalk.service.warmup import warm_up
+from farwalk.service.warmup import compile_elsewhere, warm_up
 from farwalk.wire.rpc import MAX_MESSAGE_BYTES, SERVICE
 
 log = logging.getLogger(__name__)
@@ -101,6 +101,7 @@ async def serve_until_stopped(
     settings: Settings, models: Models, on_ready: Callable[[Addresses, Callable[[], object]], None]
 ) -> None:
     """Serve until a signal. `on_ready` gets the addresses, and a way to stop from any thread."""
+    compile_elsewhere()
     loop, stopped = asyncio.get_running_loop(), asyncio.Event()
     stop = partial(loop.call_soon_threadsafe, stopped.set)
     async with running(settings, models) as addresses:

@@ -19,7 +19,6 @@ from farwalk.tracking.sample import (
 )
 
 HANDS = len(parts.SIDES)
-LEFT, RIGHT = 0, 1
 CLOSED_GRIP = 0.5
 HORIZON_S = 0.3  # the model says whether a grip begins within this time
 MAX_GAP_S = 0.25  # a hand's history starts afresh after a longer silence
