@@ -49,11 +49,6 @@ def source_digest(module: str) -> str:
     return hashlib.sha256("".join([text, *imported]).encode()).hexdigest()[:16]
 
 
-def kernels_of(module: str) -> Path:
-    """The folder of a module's compiled kernels."""
-    return cache_folder() / "kernels" / source_digest(module)
-
-
 def can_keep_kernels() -> bool:
     folder = cache_folder() / "kernels"
     return os.access(folder, os.W_OK) or not folder.is_dir()
@@ -61,7 +56,7 @@ def can_keep_kernels() -> bool:
 
 def _compile(function: F, **options: Any) -> F:
     usual = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(kernels_of(function.__module__))
+    numba.config.CACHE_DIR = str(cache_folder() / "kernels" / source_digest(function.__module__))
     try:
         writable = can_keep_kernels()
         jit = numba.njit(cache=writable, error_model="numpy", no_cfunc_wrapper=True, **options)

@@ -36,18 +36,13 @@ class Exchange:
         self.tape: Tape | None = None
         self.heard_s = perf_counter()  # when the Hello or the newest frame came
         self.frames = self.late_frames = self.resets = 0
+        self.round_trip_s = 0.0  # as the client reports it, unchecked
         self.aligned_epoch: int | None = None  # the origin that the room was sent for
         self.unaligned = False
         self._batcher, self._metrics, self._sickness = hub.batcher, hub.metrics, hub.engine.sickness
         self._eye_port, self._shared, self._writer = eye_port, shared, GuidanceWriter(reader.flip)
         self._lateness, self._late_s, self._wants_reply = Lateness(), 0.0, True
-        self._frame = pb.Frame()  # the newest
         self._time_ns = self._resumed_ns = self._reset_id = 0
-
-    @property
-    def round_trip_s(self) -> float:
-        """As the client reports it, unchecked."""
-        return self._frame.round_trip_s
 
     def take(self, request: pb.WalkRequest, data: bytes, now_s: float) -> None:
         """Put the request's frame in the batch. `data` is the request as it came."""
@@ -66,7 +61,7 @@ class Exchange:
             self._eye_port.add_to(frame)
             data = request.SerializeToString()  # so that a recording replays
         self.frames += 1
-        self._frame, self.heard_s, self._time_ns = frame, now_s, frame.time_ns
+        self.heard_s, self._time_ns, self.round_trip_s = now_s, frame.time_ns, frame.round_trip_s
         self._late_s = late_s = self._lateness.of(self._time_ns, now_s)
         self._wants_reply = self.outbox.lossless or self._lateness.deserves_reply(late_s, now_s)
         self.reader.read(frame, now_s - late_s, self._batcher.rows, row)

@@ -22,7 +22,7 @@ from farwalk.service.hub import Hub
 from farwalk.service.rpc import serve_walk
 from farwalk.service.settings import Settings
 from farwalk.service.stream import LAST_WORDS_S, Context
-from farwalk.service.warmup import compile_elsewhere, warm_up
+from farwalk.service.warmup import warm_up
 from farwalk.wire.rpc import MAX_MESSAGE_BYTES, SERVICE
 
 log = logging.getLogger(__name__)
@@ -71,10 +71,10 @@ async def running(settings: Settings, models: Models) -> AsyncIterator[Addresses
     for address in filter(None, (settings.listen, settings.http_listen)):
         check_address(settings, address)
     credentials, context = tls_for(settings) or (None, None)
+    warm_up(models)
     async with AsyncExitStack() as stack:
         hub, checks = Hub(settings, models), health.aio.HealthServicer()
         stack.callback(hub.close)
-        warm_up(models)
         server = _grpc_server(hub, checks)
         await checks.set(SERVICE, health_pb2.HealthCheckResponse.SERVING)
         try:
@@ -101,7 +101,6 @@ async def serve_until_stopped(
     settings: Settings, models: Models, on_ready: Callable[[Addresses, Callable[[], object]], None]
 ) -> None:
     """Serve until a signal. `on_ready` gets the addresses, and a way to stop from any thread."""
-    compile_elsewhere()
     loop, stopped = asyncio.get_running_loop(), asyncio.Event()
     stop = partial(loop.call_soon_threadsafe, stopped.set)
     async with running(settings, models) as addresses:

@@ -4,12 +4,14 @@ import logging
 import math
 import subprocess
 import sys
+from contextlib import suppress
+from pathlib import Path
 
-import numba
 import numpy as np
+from numba.core import event
 
 from farwalk.engine import Engine
-from farwalk.jit import can_keep_kernels, kernels_of
+from farwalk.jit import can_keep_kernels
 from farwalk.predict.model import Models, load_models
 from farwalk.redirect.limits import Limits
 from farwalk.redirect.room import Room
@@ -25,17 +27,31 @@ log = logging.getLogger(__name__)
 _FRAMES, _RATE_HZ = 90, 60
 
 
-def compile_elsewhere() -> None:
-    """Fill an empty cache from a child process. One that has compiled stays 180 MB larger."""
-    done = kernels_of(__name__) / f"{sys.implementation.cache_tag}-numba-{numba.__version__}"
-    if not done.exists() and can_keep_kernels():
-        log.info("compiling, which only the first start does")
-        command, nothing = [sys.executable, "-P", "-m", __name__], subprocess.DEVNULL
-        subprocess.run(command, stdin=nothing, stdout=nothing, check=True)
-        done.mkdir(parents=True, exist_ok=True)
+class _NotCachedError(Exception):
+    pass
+
+
+class _NoCompiling(event.Listener):  # type: ignore[misc]
+    def on_start(self, _: object) -> None:
+        raise _NotCachedError
+
+    def on_end(self, _: object) -> None:
+        pass
 
 
 def warm_up(models: Models) -> None:
+    """A child process fills the cache if need be: one that has compiled stays 180 MB larger."""
+    if can_keep_kernels():
+        with suppress(_NotCachedError), event.install_listener("numba:compile", _NoCompiling()):
+            _run_kernels(models)
+            return
+        log.info("compiling, which only the first start does")
+        command = [sys.executable, "-P", "-m", __name__, *map(str, filter(None, [models.folder]))]
+        subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, check=True)
+    _run_kernels(models)
+
+
+def _run_kernels(models: Models) -> None:
     room = Room.rectangle(2.0, 2.0)
     _walk(models, Steering(room))  # the classical methods, which stand in until a room is solved
     warm_up_intents(models)
@@ -58,4 +74,4 @@ def _walk(models: Models, steering: Steering) -> None:
 
 
 if __name__ == "__main__":
-    warm_up(load_models())
+    _run_kernels(load_models(*map(Path, sys.argv[1:])))
