@@ -1,12 +1,13 @@
 """farwalk beside an echo server, the straightforward design and PyTriton. Linux, two cores or more.
 
-usage: python benchmarks/compare TABLE [--runs 3] [--seconds 8] [--keep-docs]
+usage: python benchmarks/compare TABLE [--runs 3] [--seconds 6] [--keep-docs]
 
-TABLE should be recorded at 90 Hz, with gaze. It takes about a quarter of an hour, and rewrites the
+TABLE should be recorded at 90 Hz, with gaze. It takes about twenty minutes, and rewrites the
 tables in docs/benchmarks.md and the plot beside them.
 """
 
 import argparse
+import itertools
 import math
 import os
 import sys
@@ -15,6 +16,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import contenders
 from contenders import Contender, Running, running
@@ -32,37 +34,49 @@ from farwalk.steer.field_cache import solved
 from farwalk.wire import farwalk_pb2 as pb
 from farwalk.wire.setup import write_room
 
+T = TypeVar("T")
 ROOM = Room.rectangle(6, 6)
 COUNTS, CLIENT_COUNTS = (1, 8, 32), (1, 32)
 MAX_LATE_SHARE = 0.01
-FIRST_GUESS = {"echo": 100, "straightforward": 14, "PyTriton": 16, "farwalk": 72}  # saves time only
+FIRST_GUESS = {"echo": 90, "straightforward": 13, "PyTriton": 14, "farwalk": 68}  # saves time only
 STRIDE, PRECISION = 1.2, 1.06
-PROBE_S = 4.0
+PROBE_S = 3.0
 QUEUE_DELAY_US = 2000  # of 0, 500, 2,000 and 4,000, this gave PyTriton the most headsets
 
 
 def capacity(probe: Callable[[int], Figures], count: int) -> Capacity:
-    """The most headsets whose replies are in time: by strides from `count`, and then by halving."""
-    good, bad, generator_share = 0, math.inf, 0.0
+    """The most headsets whose replies are in time: by strides from `count`, and then by halving.
+
+    A count gets two tries, since on a shared machine one stall is enough to fail it.
+    """
+    good, bad, seen = 0, math.inf, []
+
+    def passes() -> bool:
+        seen.append(probe(count))
+        return seen[-1].late_share <= MAX_LATE_SHARE
+
     while bad > max(good + 1, good * PRECISION):
-        figures = probe(count)
-        generator_share = max(generator_share, figures.generator_share)
-        good, bad = (count, bad) if figures.late_share <= MAX_LATE_SHARE else (good, count)
+        good, bad = (count, bad) if passes() or passes() else (good, count)
         if bad == math.inf:
             count = math.ceil(good * STRIDE)
         else:
             count = round((good + bad) / 2) if good else math.floor(bad / STRIDE)
-    return Capacity(good, generator_share)
+    return Capacity(good, max(figures.generator_share for figures in seen))
 
 
-def _probe(who: Contender, server: Running, script: Script, seconds: float, count: int) -> Figures:
+def _probe(who: Contender, script: Script, seconds: float, count: int, server: Running) -> Figures:
     server.settle()
     figures = play(server.address, who.dialect, script, count, seconds, server.cpu_s)
     print(who.name, count, *(f"{value:.3f}" for value in figures), file=sys.stderr)
     return figures
 
 
-def _through_client(server: Running, walk: Walk, seconds: float, count: int) -> Figures:
+def _search(who: Contender, script: Script, server: Running) -> Capacity:
+    probe = partial(_probe, who, script, PROBE_S, server=server)
+    return capacity(probe, FIRST_GUESS[who.name])
+
+
+def _through_client(walk: Walk, seconds: float, count: int, server: Running) -> Figures:
     """As `farwalk load` sees it. The CPU time includes the joins."""
     before_s, load = server.cpu_s(), Load(Server(server.address), walk.script, walk.hello, seconds)
     seen = run_loop(run_load(load, count)).figures
@@ -72,35 +86,34 @@ def _through_client(server: Running, walk: Walk, seconds: float, count: int) -> 
     )
 
 
-def _turn(who: Contender, script: Script, core: int, seconds: float, results: Results) -> None:
-    """The search gets a fresh server, since 32 headsets overload two of them."""
-    with running(who, {core}) as server:
-        rows = [_probe(who, server, script, seconds, count) for count in COUNTS]
-    with running(who, {core}) as server:
-        found = capacity(partial(_probe, who, server, script, PROBE_S), FIRST_GUESS[who.name])
-    results.capacity[who.name].append(found)
-    for count, figures in zip(COUNTS, rows, strict=True):
-        results.one_core[count, who.name].append(figures)
+def _on_fresh(who: Contender, cores: set[int], work: Callable[[Running], T], tries: int = 2) -> T:
+    try:
+        with running(who, cores) as server:
+            return work(server)
+    except ConnectionError as error:  # Triton now and then dies of an overload
+        if tries == 1:
+            raise
+        print(f"{who.name} failed, and gets another try: {error}", file=sys.stderr)
+        return _on_fresh(who, cores, work, tries - 1)
 
 
 def measure(field: list[Contender], walk: Walk, runs: int, seconds: float) -> Results:
+    """The machine's speed drifts, so what is compared runs back to back: echo, then farwalk."""
     results = Results(defaultdict(list), defaultdict(list), defaultdict(list))
     cores = os.sched_getaffinity(0)
-    server_core, generator_core = sorted(cores)[:2]
+    one, other = ({core} for core in sorted(cores)[:2])
     for _ in range(runs):
-        os.sched_setaffinity(0, {generator_core})
+        os.sched_setaffinity(0, other)
+        for count, who in itertools.product(COUNTS, field):
+            probe = partial(_probe, who, walk.script, seconds, count)
+            results.one_core[count, who.name].append(_on_fresh(who, one, probe))
         for who in field:
-            try:
-                _turn(who, walk.script, server_core, seconds, results)
-            except ConnectionError as error:  # Triton now and then dies of an overload
-                print(f"{who.name} failed, and gets a second try: {error}", file=sys.stderr)
-                _turn(who, walk.script, server_core, seconds, results)
+            search = partial(_search, who, walk.script)
+            results.capacity[who.name].append(_on_fresh(who, one, search))
         os.sched_setaffinity(0, cores)
-        for who in (field[0], field[-1]):
-            with running(who, cores) as server:
-                for count in CLIENT_COUNTS:
-                    figures = _through_client(server, walk, seconds, count)
-                    results.through_client[count, who.name].append(figures)
+        for count, who in itertools.product(CLIENT_COUNTS, field[:2]):
+            probe = partial(_through_client, walk, seconds, count)
+            results.through_client[count, who.name].append(_on_fresh(who, cores, probe))
     return results
 
 
@@ -108,7 +121,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("table", type=Path)
     parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--seconds", type=float, default=8)
+    parser.add_argument("--seconds", type=float, default=6)
     parser.add_argument("--keep-docs", action="store_true", help="only print the tables")
     options = parser.parse_args()
     script = Script((source.chunks() for source in read_sources(options.table)), ROOM)
@@ -117,9 +130,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         field = [
             contenders.echo(walk),
-            contenders.straightforward(walk, Path(folder)),
-            contenders.pytriton(walk, Path(folder), QUEUE_DELAY_US),
             contenders.farwalk(walk),
+            contenders.pytriton(walk, Path(folder), QUEUE_DELAY_US),
+            contenders.straightforward(walk, Path(folder)),
         ]
         results = measure(field, walk, options.runs, options.seconds)
     print(written(results))
