@@ -14,9 +14,8 @@ import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable
-from functools import partial
+from contextlib import ExitStack
 from pathlib import Path
-from typing import TypeVar
 
 import contenders
 from contenders import Contender, Running, running
@@ -34,13 +33,13 @@ from farwalk.steer.field_cache import solved
 from farwalk.wire import farwalk_pb2 as pb
 from farwalk.wire.setup import write_room
 
-T = TypeVar("T")
 ROOM = Room.rectangle(6, 6)
 COUNTS, CLIENT_COUNTS = (1, 8, 32), (1, 32)
 MAX_LATE_SHARE = 0.01
 FIRST_GUESS = {"echo": 90, "straightforward": 13, "PyTriton": 14, "farwalk": 68}  # saves time only
 STRIDE, PRECISION = 1.2, 1.06
 PROBE_S = 3.0
+BROKEN = Figures(math.nan, math.inf, math.inf, math.inf, late_share=1.0, generator_share=0.0)
 QUEUE_DELAY_US = 2000  # of 0, 500, 2,000 and 4,000, this gave PyTriton the most headsets
 
 
@@ -66,14 +65,28 @@ def capacity(probe: Callable[[int], Figures], count: int) -> Capacity:
 
 def _probe(who: Contender, script: Script, seconds: float, count: int, server: Running) -> Figures:
     server.settle()
-    figures = play(server.address, who.dialect, script, count, seconds, server.cpu_s)
+    try:
+        figures = play(server.address, who.dialect, script, count, seconds, server.cpu_s)
+    except OSError as error:  # Triton's process often ends under an overload
+        print(f"{who.name} broke off: {error}", file=sys.stderr)
+        return BROKEN
     print(who.name, count, *(f"{value:.3f}" for value in figures), file=sys.stderr)
     return figures
 
 
-def _search(who: Contender, script: Script, server: Running) -> Capacity:
-    probe = partial(_probe, who, script, PROBE_S, server=server)
-    return capacity(probe, FIRST_GUESS[who.name])
+def _search(who: Contender, script: Script, cores: set[int]) -> Capacity:
+    """One server takes all the probes, unless it breaks off."""
+    with ExitStack() as stack:
+        server = stack.enter_context(running(who, cores))
+
+        def probe(count: int) -> Figures:
+            nonlocal server
+            if (figures := _probe(who, script, PROBE_S, count, server)) is BROKEN:
+                stack.close()
+                server = stack.enter_context(running(who, cores))
+            return figures
+
+        return capacity(probe, FIRST_GUESS[who.name])
 
 
 def _through_client(walk: Walk, seconds: float, count: int, server: Running) -> Figures:
@@ -86,17 +99,6 @@ def _through_client(walk: Walk, seconds: float, count: int, server: Running) -> 
     )
 
 
-def _on_fresh(who: Contender, cores: set[int], work: Callable[[Running], T], tries: int = 2) -> T:
-    try:
-        with running(who, cores) as server:
-            return work(server)
-    except ConnectionError as error:  # Triton now and then dies of an overload
-        if tries == 1:
-            raise
-        print(f"{who.name} failed, and gets another try: {error}", file=sys.stderr)
-        return _on_fresh(who, cores, work, tries - 1)
-
-
 def measure(field: list[Contender], walk: Walk, runs: int, seconds: float) -> Results:
     """The machine's speed drifts, so what is compared runs back to back: echo, then farwalk."""
     results = Results(defaultdict(list), defaultdict(list), defaultdict(list))
@@ -105,15 +107,16 @@ def measure(field: list[Contender], walk: Walk, runs: int, seconds: float) -> Re
     for _ in range(runs):
         os.sched_setaffinity(0, other)
         for count, who in itertools.product(COUNTS, field):
-            probe = partial(_probe, who, walk.script, seconds, count)
-            results.one_core[count, who.name].append(_on_fresh(who, one, probe))
+            with running(who, one) as server:
+                figures = _probe(who, walk.script, seconds, count, server)
+            results.one_core[count, who.name].append(figures)
         for who in field:
-            search = partial(_search, who, walk.script)
-            results.capacity[who.name].append(_on_fresh(who, one, search))
+            results.capacity[who.name].append(_search(who, walk.script, one))
         os.sched_setaffinity(0, cores)
         for count, who in itertools.product(CLIENT_COUNTS, field[:2]):
-            probe = partial(_through_client, walk, seconds, count)
-            results.through_client[count, who.name].append(_on_fresh(who, cores, probe))
+            with running(who, cores) as server:
+                figures = _through_client(walk, seconds, count, server)
+            results.through_client[count, who.name].append(figures)
     return results
 
 

@@ -70,8 +70,11 @@ def running(contender: Contender, cores: set[int]) -> Iterator[Running]:
         os.sched_setaffinity(0, own_cores)
         assert child.stdout
         ready, parent = child.stdout.readline(), psutil.Process(child.pid)
-        yield Running(json.loads(ready)["address"], [parent, *parent.children(recursive=True)])
+        family = [parent, *parent.children(recursive=True)]
+        yield Running(json.loads(ready)["address"], family)
         child.communicate()
+    for orphan in psutil.wait_procs(family, timeout=0)[1]:  # of a server that broke off
+        orphan.kill()
 
 
 def echo(walk: Walk) -> Contender:

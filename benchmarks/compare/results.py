@@ -48,7 +48,8 @@ def _table(rows: Rows) -> Iterator[str]:
     for count in sorted({count for count, _ in rows}):
         for name in (name for at, name in rows if at == count):
             cpu_us, *times_ms, _, _ = _median(rows[count, name])
-            yield f"| {count} | {name} | {cpu_us:,.0f} | {' | '.join(map(_ms, times_ms))} |"
+            cpu = "broke off" if np.isnan(cpu_us) else f"{cpu_us:,.0f}"
+            yield f"| {count} | {name} | {cpu} | {' | '.join(map(_ms, times_ms))} |"
         ratios = np.array(rows[count, "farwalk"])[:, :2] / np.array(rows[count, "echo"])[:, :2]
         cpu, p50 = (_spread(column.tolist(), 2) for column in ratios.T)
         yield f"| {count} | **farwalk / echo** | **{cpu}** | **{p50}** | | |"
@@ -89,11 +90,12 @@ def write_docs(results: Results) -> None:
         headsets = np.median([run.headsets for run in results.capacity[name]])
         most.bar_label(most.barh(name, headsets, color=colour), padding=3)
     tail.axhline(1e3 * DEADLINE_S, color="grey", linestyle=":", label="one frame")
-    tail.legend(frameon=False)
+    tail.legend(frameon=False, loc="lower right")
     for axes, title in ((cpu, "Server CPU per frame, µs"), (tail, "Round trip at p99, ms")):
         axes.set(title=title, xlabel="headsets")
         axes.set_xticks(list(rows), map(str, rows))
         axes.yaxis.set_major_formatter("{x:g}")
+        axes.minorticks_off()
     most.set(title="Headsets on one core")
     most.margins(x=0.12)
     figure.savefig(DOCS / "benchmarks.png", dpi=100)
