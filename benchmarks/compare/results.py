@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from generator import Figures
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
 from farwalk.client.load_headset import DEADLINE_S
 
@@ -90,10 +91,11 @@ def write_docs(results: Results) -> None:
         headsets = np.median([run.headsets for run in results.capacity[name]])
         most.bar_label(most.barh(name, headsets, color=colour), padding=3)
     tail.axhline(1e3 * DEADLINE_S, color="grey", linestyle=":", label="one frame")
-    tail.legend(frameon=False, loc="lower right")
+    tail.legend(frameon=False, loc="center left")
     for axes, title in ((cpu, "Server CPU per frame, µs"), (tail, "Round trip at p99, ms")):
         axes.set(title=title, xlabel="headsets")
         axes.set_xticks(list(rows), map(str, rows))
+        axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         axes.yaxis.set_major_formatter("{x:g}")
         axes.minorticks_off()
     most.set(title="Headsets on one core")
