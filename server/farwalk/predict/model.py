@@ -47,18 +47,18 @@ class Model:
 class Batch:
     """A model's input and output rows, kept in place so that a run converts and copies nothing."""
 
-    def __init__(self, model: Model, capacity: int, width: int, output: str, least: int) -> None:
-        """The model must map `width` features to at least `least` values of `output`."""
+    def __init__(self, model: Model, capacity: int, width: int, output: str, outputs: int) -> None:
+        """The model must map `width` features to `outputs` values of `output`."""
         self._session, self._output = model.session, output
         self.features = np.zeros((capacity, width), np.float32)
-        problem = f"{model.file} must map {width} `features` to {least} of `{output}`"
+        problem = f"{model.file} must map {width} `features` to {outputs} of `{output}`"
         try:  # a file need not state its output's shape
             (example,) = model.session.run([output], {"features": self.features[:1]})
         except Exception as error:  # ONNX Runtime's errors share no narrower base
             raise InputError(problem) from error
-        if example.ndim != 2 or example.shape[1] < least:
+        if example.shape != (1, outputs):
             raise InputError(problem)
-        self.outputs = np.zeros((capacity, example.shape[1]), np.float32)
+        self.outputs = np.zeros((capacity, outputs), np.float32)
         self._bindings: dict[int, onnxruntime.IOBinding] = {}
 
     def run(self, count: int) -> None:
