@@ -40,7 +40,7 @@ FIRST_GUESS = {"echo": 90, "straightforward": 13, "PyTriton": 14, "farwalk": 68}
 STRIDE, PRECISION = 1.2, 1.06
 PROBE_S = 3.0
 BROKEN = Figures(math.nan, math.inf, math.inf, math.inf, late_share=1.0, generator_share=0.0)
-QUEUE_DELAY_US = 2000  # of 0, 500, 2,000 and 4,000, this gave PyTriton the most headsets
+QUEUE_DELAY_US = 2000  # of 0, 500, 2,000 and 4,000, the steadiest at 16 headsets
 
 
 def capacity(probe: Callable[[int], Figures], count: int) -> Capacity:

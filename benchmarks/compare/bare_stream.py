@@ -1,7 +1,7 @@
 """One gRPC stream on a bare socket, with just enough HTTP/2 to feed a server on loopback.
 
 A gRPC client in Python costs as much per message as the servers under test, so on one core it
-gives out when they do. This costs a fifth of that.
+gives out when they do. This costs about half of that.
 """
 
 import socket
